@@ -1,0 +1,12 @@
+---
+requires_ansible: ">=2.16.0"
+action_groups:
+  k8s:
+    - dts_info
+    - dts_service
+    - monitoring_content
+    - monitoring_info
+    - monitoring_stack
+  utm:
+    - utm_info
+    - utm_members

@@ -1,0 +1,44 @@
+# Everything that the tests run, installed under build/. Each rule reruns only when its inputs change.
+TOOLS := $(CURDIR)/build/tools
+COLLECTION := $(CURDIR)/build/collections/ansible_collections/aifabric/telemetry
+CREATE = rm -rf $(@D) && micromamba create -q -y -p $(@D) --override-channels -c conda-forge
+INSTALL = $(@D)/bin/python -m pip install -q --root-user-action=ignore --log $(@D)/pip.log -r
+REQUIREMENTS := requirements.txt tests/setup/requirements.txt
+
+.PHONY: prerequisites lab-prerequisites debian-packages collection
+
+prerequisites:
+	@tests/setup/prerequisites.sh
+
+lab-prerequisites:
+	@tests/setup/prerequisites.sh lab
+
+debian-packages: lab-prerequisites
+	@tests/setup/debian-packages.sh
+
+# The newest ansible-core with Helm 4, and the control plane.
+$(TOOLS)/newest/done: $(REQUIREMENTS) tests/setup/requirements-newest.txt | prerequisites
+	$(CREATE) python=3.13 pip 'kubernetes-helm>=4' etcd kubernetes-server kubernetes-client coredns
+	$(INSTALL) tests/setup/requirements-newest.txt
+	@touch $@
+
+# The oldest supported ansible-core with Helm 3.
+$(TOOLS)/oldest/done: $(REQUIREMENTS) tests/setup/requirements-oldest.txt | prerequisites
+	$(CREATE) python=3.10 pip 'kubernetes-helm<4'
+	$(INSTALL) tests/setup/requirements-oldest.txt
+	@touch $@
+
+# The oldest Python that modules run on.
+$(TOOLS)/python39/done: requirements.txt | prerequisites
+	$(CREATE) python=3.9 pip
+	$(INSTALL) requirements.txt docker
+	@touch $@
+
+$(TOOLS)/prometheus/done: tests/setup/prometheus.sh | debian-packages
+	tests/setup/prometheus.sh $(@D)
+	@touch $@
+
+# Ansible finds a collection only under ansible_collections/NAMESPACE/NAME.
+collection:
+	@mkdir -p $(COLLECTION)
+	@ln -sfn $(addprefix $(CURDIR)/,galaxy.yml meta playbooks plugins roles) $(COLLECTION)/
