@@ -66,7 +66,9 @@ class Lab:
             self.down()
         self.directory.mkdir(parents=True, exist_ok=True)
         namespaces = ["--net", "--mount", "--uts", "--pid", "--fork", "--mount-proc"]
-        self.spawn("keeper", ["unshare", *namespaces, sys.executable, "-m", "tests.lab.keeper", self.directory, seconds])
+        self.spawn(
+            "keeper", ["unshare", *namespaces, sys.executable, "-m", "tests.lab.keeper", self.directory, seconds]
+        )
         self.wait("keeper", (self.directory / "ready").exists)
 
     def down(self):

@@ -1,0 +1,157 @@
+"""HTTP with a limit on each request's time and size. It follows no redirect and repeats no request by itself."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from .errors import InvalidInput, TelemetryError, Unreachable, require_library, root_cause
+from .waiting import within
+
+IMPORT_ERROR: ImportError | None = None
+try:
+    import requests
+except ImportError as error:
+    IMPORT_ERROR = error
+
+MAX_BODY = 64 * 2**20
+CHUNK = 2**16
+BUSY = (429, 502, 503, 504)
+
+
+@dataclass(frozen=True)
+class Reply:
+    source: str  # who answered, for messages
+    status: int
+    body: bytes
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def excerpt(self) -> str:
+        return repr(" ".join(self.body[:200].decode(errors="replace").split()))
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise TelemetryError(
+                f"{self.source} answered with something other than JSON: {self.excerpt}. "
+                "Check that the address is that service's, and not a login page's or a proxy's."
+            ) from None
+
+
+def read_body(chunks: Iterable[bytes], source: str, limit: int = MAX_BODY) -> bytes:
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > limit:
+            raise TelemetryError(
+                f"{source} sent more than {limit >> 20} MiB in one reply. Check that service's health."
+            )
+    return bytes(body)
+
+
+def base_url(url: str, option: str) -> str:
+    """A checked http(s) URL with no final slash."""
+    try:
+        parts = urlsplit(url.strip())
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        valid = False
+    if "@" in url:
+        raise InvalidInput(f"{option} holds credentials, which would show in output. Give them as separate options.")
+    if not valid or parts.query or parts.fragment or len(url.split()) > 1:
+        raise InvalidInput(f"{option} is {url!r}. Give a URL such as http://host:8888, with an IPv6 host in brackets.")
+    return url.strip().rstrip("/")
+
+
+class HttpClient:
+    """One service, over one kept-open connection. The environment's proxy is used only when asked for."""
+
+    def __init__(
+        self,
+        name: str,
+        url: str,
+        *,
+        timeout: float,
+        validate_certs: bool = True,
+        ca_cert: str | None = None,
+        client_cert: str | None = None,
+        client_key: str | None = None,
+        use_proxy: bool = False,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        require_library("requests", IMPORT_ERROR)
+        for path in (ca_cert, client_cert, client_key):
+            if path and not os.access(path, os.R_OK):
+                raise InvalidInput(f"The TLS file {path} for {name} cannot be read. Check its path and permissions.")
+        self.url = base_url(url, f"The URL of {name}")
+        self.source = f"{name} at {self.url}"
+        self.timeout = timeout
+        self._session = requests.Session()
+        self._session.trust_env = False
+        self._session.headers.update(headers or {})
+        self._session.verify = validate_certs and (ca_cert or os.environ.get("REQUESTS_CA_BUNDLE") or True)
+        self._session.cert = (client_cert, client_key) if client_cert and client_key else client_cert
+        if use_proxy:
+            self._session.proxies = requests.utils.get_environ_proxies(self.url)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        body: Any = None,
+        first_bytes: int | None = None,
+    ) -> Reply:
+        """Raises Unreachable for what may pass. `first_bytes` stops reading a large reply early."""
+
+        def send() -> Reply:
+            with self._session.request(
+                method,
+                self.url + path,
+                params=params,
+                json=body,
+                timeout=self.timeout,
+                allow_redirects=False,
+                stream=True,
+            ) as response:
+                chunks: Iterable[bytes] = response.iter_content(CHUNK)
+                if first_bytes is not None:
+                    chunks = _first(chunks, first_bytes)
+                return Reply(self.source, response.status_code, read_body(chunks, self.source))
+
+        try:
+            reply = within(self.timeout, send, late=f"{self.source} did not answer within {self.timeout:g} s.")
+        except requests.exceptions.SSLError as error:
+            raise TelemetryError(
+                f"TLS with {self.source} failed: {root_cause(error)}. Check the URL's scheme, and give its CA as ca_cert."
+            ) from None
+        except requests.exceptions.InvalidHeader:
+            raise InvalidInput(
+                f"The credentials for {self.source} hold a line break or stray spaces. Remove them."
+            ) from None
+        except requests.RequestException as error:
+            raise Unreachable(f"{self.source} cannot be reached: {root_cause(error)}.") from None
+        if reply.status in BUSY:
+            raise Unreachable(f"{self.source} is not serving requests (HTTP {reply.status}).")
+        return reply
+
+    def get(self, path: str, params: Mapping[str, Any] | None = None, *, first_bytes: int | None = None) -> Reply:
+        return self.request("GET", path, params, first_bytes=first_bytes)
+
+
+def _first(chunks: Iterable[bytes], size: int) -> Iterable[bytes]:
+    for chunk in chunks:
+        yield chunk
+        size -= len(chunk)
+        if size <= 0:
+            return

@@ -1,0 +1,59 @@
+"""The authentication options of Kubernetes modules, named as in kubernetes.core."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule, env_fallback
+
+from . import kube_identity
+
+
+def _option(kind: str, *variables: str, **spec: Any) -> dict[str, Any]:
+    return {"type": kind, "fallback": (env_fallback, [f"K8S_AUTH_{name}" for name in variables]), **spec}
+
+
+AUTH_OPTIONS: dict[str, dict[str, Any]] = {
+    "kubeconfig": _option("raw", "KUBECONFIG", no_log=True),
+    "context": _option("str", "CONTEXT"),
+    "host": _option("str", "HOST"),
+    "api_key": _option("str", "API_KEY", no_log=True),
+    "username": _option("str", "USERNAME"),
+    "password": _option("str", "PASSWORD", no_log=True),
+    "validate_certs": _option("bool", "VERIFY_SSL", "VALIDATE_CERTS", aliases=["verify_ssl"]),
+    "ca_cert": _option("path", "SSL_CA_CERT", "CA_CERT", aliases=["ssl_ca_cert"]),
+    "client_cert": _option("path", "CERT_FILE", "CLIENT_CERT", aliases=["cert_file"]),
+    "client_key": _option("path", "KEY_FILE", "CLIENT_KEY", aliases=["key_file"], no_log=False),
+    "proxy": _option("str", "PROXY"),
+    "no_proxy": _option("str", "NO_PROXY"),
+    "proxy_headers": {
+        "type": "dict",
+        "options": {
+            "proxy_basic_auth": _option("str", "PROXY_HEADERS_PROXY_BASIC_AUTH", no_log=True),
+            "basic_auth": _option("str", "PROXY_HEADERS_BASIC_AUTH", no_log=True),
+            "user_agent": _option("str", "PROXY_HEADERS_USER_AGENT"),
+        },
+        "apply_defaults": True,
+    },
+    "persist_config": _option("bool", "PERSIST_CONFIG"),
+    "impersonate_user": _option("str", "IMPERSONATE_USER"),
+    "impersonate_groups": _option("list", "IMPERSONATE_GROUPS", elements="str"),
+}
+
+
+def kube_module(options: dict[str, Any], **settings: Any) -> AnsibleModule:
+    """A module with `options`, the authentication options and `timeout`. Its client is Kube(params, params["timeout"])."""
+    spec = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}, **options}
+    module = AnsibleModule(argument_spec=spec, supports_check_mode=True, **settings)
+    # no_log keeps an inline kubeconfig out of the host's log, but it would also mask its harmless words, such as a
+    # namespace or the file's path, in our results.
+    kubeconfig = module.params["kubeconfig"]
+    if "\n" not in str(kubeconfig):
+        module.no_log_values -= _leaves(kubeconfig) - kube_identity.secrets(kubeconfig)
+    return module
+
+
+def _leaves(value: Any) -> set[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return set().union(*map(_leaves, value)) if isinstance(value, list) else {str(value)}

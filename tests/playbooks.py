@@ -1,0 +1,43 @@
+"""Runs the real ansible-playbook and reads its recap."""
+
+import json
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+
+RECAP = re.compile(r"^(\S+)\s+: ((?:\w+=\d+\s*)+)$", re.MULTILINE)
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+
+    def hosts(self, counter):
+        """The hosts whose recap counts any `changed`, `failed` or `unreachable` task."""
+        return {host for host, counts in RECAP.findall(self.output) if not re.search(rf"\b{counter}=0\b", counts)}
+
+
+def play(playbook, *arguments, inventory=None, variables=None, env=None, succeed=True, timeout=600):
+    """`playbook` is a file, or the short name of one of the collection's playbooks."""
+    name = str(playbook) if str(playbook).endswith(".yml") else f"aifabric.telemetry.{playbook}"
+    command = ["ansible-playbook", name, *map(str, arguments)]
+    if inventory:
+        command += ["-i", str(inventory)]
+    if variables:
+        command += ["-e", json.dumps(variables, default=str)]
+    done = subprocess.run(
+        command,
+        env={**os.environ, "ANSIBLE_NOCOLOR": "1", "ANSIBLE_FORCE_COLOR": "0", **(env or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=timeout,
+        check=False,
+    )
+    print(done.stdout)  # pytest shows it when the test fails
+    assert (done.returncode == 0) == succeed, f"{name} exited {done.returncode}:\n{done.stdout[-3000:]}"
+    assert "Traceback" not in done.stdout
+    return Run(done.returncode, done.stdout)
