@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -49,6 +50,7 @@ class Lab:
 
     def __init__(self, directory):
         self.directory = Path(directory).resolve()
+        self.cgroup_prefix = f"aifabric-lab-{zlib.crc32(bytes(self.directory)):08x}-"
 
     @classmethod
     def current(cls):
@@ -79,7 +81,15 @@ class Lab:
         if self.pid("keeper"):
             os.kill(self.child_of("keeper"), signal.SIGKILL)
             eventually(lambda: not self.pid("keeper"), "the lab to end")
+        eventually(self._remove_cgroups, "the lab's cgroups to empty", 10)
         shutil.rmtree(self.directory)
+
+    def _remove_cgroups(self):
+        """Cgroups belong to the machine, so they outlast the lab's namespaces."""
+        for folder, _, _ in os.walk("/sys/fs/cgroup", topdown=False):
+            if f"/{self.cgroup_prefix}" in folder:
+                os.rmdir(folder)
+        return True
 
     def enter(self, command, timeout=3 * 3600):
         """Run a command inside the lab and return its exit code."""

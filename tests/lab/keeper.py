@@ -13,7 +13,8 @@ from tests.lab.core import BRIDGE, CONTROLLER_ADDRESS, DPU_NETWORK, NAMES
 def prepare(directory):
     for command in (
         "link set lo up",
-        f"link add {BRIDGE} type bridge",
+        # Without an address of its own, a bridge takes a new one as hosts come and go.
+        f"link add {BRIDGE} address 02:00:00:00:00:01 type bridge",
         f"address add {CONTROLLER_ADDRESS}/24 dev {BRIDGE}",
         f"link set {BRIDGE} up",
         f"route add local {DPU_NETWORK} dev lo",
