@@ -1,0 +1,47 @@
+"""The two container engines that a host can run. Both answer Docker's API on SOCKET."""
+
+from dataclasses import dataclass
+
+SOCKET = "/var/run/docker.sock"
+
+
+@dataclass(frozen=True)
+class Engine:
+    command: list
+    files: dict  # the host's configuration files, by path
+    after_boot: list  # commands that the engine's systemd units would run
+
+
+ENGINES = {
+    "docker": Engine(
+        command=[
+            "dockerd",
+            "--iptables=false",
+            "--bridge=none",
+            "--ip-forward=false",
+            "--storage-driver=overlay2",
+            "--exec-opt=native.cgroupdriver=cgroupfs",
+        ],
+        files={"/etc/docker/daemon.json": "{}\n"},
+        after_boot=[],
+    ),
+    "podman": Engine(
+        command=["podman", "system", "service", "--time=0", f"unix://{SOCKET}"],
+        files={
+            "/etc/containers/containers.conf": """\
+[containers]
+# Podman's own defaults are above the hard limits of a restricted root.
+default_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]
+log_driver = "k8s-file"
+
+[engine]
+cgroup_manager = "cgroupfs"
+events_logger = "file"
+runtime = "runc"
+""",
+        },
+        after_boot=[
+            ["podman", "start", "--all", "--filter=restart-policy=always", "--filter=restart-policy=unless-stopped"]
+        ],
+    ),
+}

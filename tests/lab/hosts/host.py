@@ -1,0 +1,202 @@
+"""One lab host: its power, its engine, and ways to look into it from the controller."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+from tests.lab.core import BRIDGE, CONTROLLER_ADDRESS, DPU_NETWORK, NAMES, ROOT, LabError, eventually
+from tests.lab.hosts import infiniband, ssh
+from tests.lab.hosts.engines import ENGINES, SOCKET
+from tests.lab.hosts.images import UTM_COMMAND
+
+DATA_ROOT = "/var/lib/managed_telemetry"
+NAMESPACES = ["--pid", "--mount", "--uts", "--ipc", "--net"]
+ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root", "LANG": "C.UTF-8"}
+
+
+def _run(argv, check=True, input=None, timeout=60):
+    argv = [str(word) for word in argv]
+    result = subprocess.run(argv, input=input or "", capture_output=True, text=True, timeout=timeout, check=False)
+    if check and result.returncode:
+        raise LabError(f"{' '.join(argv)} ended with {result.returncode}:\n{result.stdout}{result.stderr}")
+    return result
+
+
+class Host:
+    def __init__(self, lab, name):
+        self.lab = lab
+        self.name = name
+        self.address = NAMES[name]
+        self._number = int(self.address.rpartition(".")[2])
+        self._folder = lab.directory / "hosts" / name
+        self._socket = self._folder / "docker.sock"
+        self._cgroup = f"{lab.cgroup_prefix}{name}"
+        self._engine_process = f"{name}-engine"
+        self.docker_host = f"unix://{self._socket}"
+
+    def __repr__(self):
+        return f"Host({self.name})"
+
+    # Looking in.
+
+    def run(self, argv, check=True, input=None, timeout=120, env=None):
+        """Run a command on the host, as root in /root. Of the caller's environment it gets only CORE."""
+        core = {"CORE": os.environ["CORE"]} if "CORE" in os.environ else {}
+        return _run(self._inside(argv, **{**core, **(env or {})}), check, input, timeout)
+
+    def docker(self, *args):
+        return self.run(["docker", *args]).stdout
+
+    def path(self, path):
+        """The host's file, until the next power-off. Never resolve() it: that leads to the machine's own file."""
+        return Path(f"/proc/{self._init_pid()}/root") / str(path).lstrip("/")
+
+    def containers(self):
+        """What `docker inspect` says of every container, running or not, by name."""
+        ids = self.docker("ps", "--all", "--quiet").split()
+        found = json.loads(self.docker("container", "inspect", *ids)) if ids else []
+        return {container["Name"].lstrip("/"): container for container in found}
+
+    def utm_calls(self):
+        """The state-changing calls that this host's UTM stand-in has logged, oldest first."""
+        for name, container in self.containers().items():
+            if container["Config"]["Cmd"] == UTM_COMMAND:
+                folders = [mount["Source"] for mount in container["Mounts"] if mount["Destination"] == "/log"]
+                if not folders:
+                    raise LabError(f"{name} on {self.name} has no folder mounted at /log.")
+                log = self.path(folders[0]) / "calls.jsonl"
+                return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        raise LabError(f"{self.name} has no UTM container.")
+
+    @property
+    def is_on(self):
+        return bool(self.lab.pid(self.name))
+
+    @property
+    def engine(self):
+        """Either "docker" or "podman"; None before the first start."""
+        choice = self._folder / "engine"
+        return choice.read_text() if choice.exists() else None
+
+    # Changing it.
+
+    def power_on(self):
+        """Start whatever is not running, and wait for it."""
+        booting = not self.is_on
+        if booting:
+            self._boot()
+        sshd = f"{self.name}-sshd"
+        if not self.lab.pid(sshd):
+            self.lab.spawn(sshd, self._inside(ssh.server_command(self.lab)))
+        self.start_docker()
+        self.lab.wait(sshd, self._sshd_answers)
+        if booting:
+            for command in ENGINES[self.engine].after_boot:
+                self.run(command, check=False)  # a container that cannot start does not stop a boot
+
+    def power_off(self):
+        """Pull the plug: nothing gets to shut down."""
+        if self.is_on:
+            os.kill(self._init_pid(), signal.SIGKILL)
+            processes = (self.name, f"{self.name}-sshd", self._engine_process)
+            eventually(lambda: not any(map(self.lab.pid, processes)), f"{self.name} to power off")
+        # The kernel would drop the link with the namespace, but later than the next boot may need its name.
+        _run(["ip", "link", "delete", self.name], check=False)
+
+    def start_docker(self):
+        if self.engine:
+            self._start_engine(self.engine)
+            return
+        engine = os.environ.get("LAB_ENGINE", "docker")
+        if engine not in ENGINES:
+            raise LabError(f"LAB_ENGINE is {engine!r}. Use one of: {', '.join(ENGINES)}.")
+        try:
+            self._start_engine(engine)
+        except LabError as error:
+            if engine == "podman":
+                raise
+            print(f"{self.name}: the Docker engine cannot start here. {error}", flush=True)
+            self.lab.stop(self._engine_process)
+            engine = "podman"
+            self._start_engine(engine)
+        (self._folder / "engine").write_text(engine)
+
+    def stop_docker(self):
+        """Stop the engine in good order. Docker stops its containers too; Podman leaves them running."""
+        if self.lab.pid(self._engine_process):
+            os.kill(self.lab.child_of(self._engine_process), signal.SIGTERM)
+            eventually(lambda: not self.lab.pid(self._engine_process), f"the engine of {self.name} to stop")
+
+    def set_hcas(self, hcas=infiniband.DEFAULT_HCAS):
+        """Replace all HCAs with {name: "active", "init", "down" or "ethernet"}. They outlast a power cycle."""
+        infiniband.install(self.path("/"), hcas, self._number)
+        (self._folder / "hcas.json").write_text(json.dumps(hcas))
+
+    def reset(self, *paths):
+        """Back to a running host with the default HCAs and no containers, images, data root or given paths."""
+        self.power_on()
+        self.set_hcas()
+        if containers := self.docker("ps", "--all", "--quiet").split():
+            self.docker("rm", "--force", "--volumes", *containers)
+        if images := set(self.docker("images", "--quiet").split()):
+            self.docker("rmi", "--force", *images)
+        self.run(["rm", "-rf", "--", DATA_ROOT, *paths])
+
+    # Internals.
+
+    def _init_pid(self):
+        if not self.is_on:
+            raise LabError(f"{self.name} is powered off.")
+        return self.lab.child_of(self.name)
+
+    def _inside(self, argv, **env):
+        variables = [f"{name}={value}" for name, value in {**ENVIRONMENT, **env}.items()]
+        return ["nsenter", "--target", self._init_pid(), *NAMESPACES, "env", "-i", "--chdir=/root", *variables, *argv]
+
+    def _boot(self):
+        self._folder.mkdir(parents=True, exist_ok=True)
+        script = [Path(__file__).with_name("boot.sh"), self.name, self._folder, self._cgroup, self.lab.directory, ROOT]
+        self.lab.spawn(self.name, ["unshare", "--fork", *NAMESPACES, "sh", *script], ENVIRONMENT)
+        self.lab.wait(self.name, lambda: self.path(f"/run/{self._cgroup}.booted").exists())
+        self._plug_in()
+        hcas = self._folder / "hcas.json"
+        self.set_hcas(json.loads(hcas.read_text()) if hcas.exists() else infiniband.DEFAULT_HCAS)
+        self._socket.unlink(missing_ok=True)
+        self._socket.symlink_to(self.path(SOCKET))
+
+    def _plug_in(self):
+        mac = f"02:00:00:00:00:{self._number:02x}"  # fixed, so that neighbours' ARP entries outlast a power cycle
+        outside = [
+            f"link add {self.name} type veth peer name eth0 address {mac} netns {self._init_pid()}",
+            f"link set {self.name} master {BRIDGE} up",
+        ]
+        inside = [
+            "link set lo up",
+            f"address add {self.address}/24 dev eth0",
+            "link set eth0 up",
+            f"route add {DPU_NETWORK} via {CONTROLLER_ADDRESS}",
+        ]
+        _run(["ip", "-batch", "-"], input="\n".join(outside))
+        self.run(["ip", "-batch", "-"], input="\n".join(inside))
+
+    def _start_engine(self, name):
+        if not self.lab.pid(self._engine_process):
+            for path, text in ENGINES[name].files.items():
+                self.run(["install", "-D", "--mode=644", "/dev/stdin", path], input=text)
+            self.path(SOCKET).unlink(missing_ok=True)
+            self.lab.spawn(self._engine_process, self._inside(ENGINES[name].command))
+        self.lab.wait(self._engine_process, self._engine_answers)
+
+    def _engine_answers(self):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(2)
+            connection.connect(str(self._socket))
+            connection.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
+            return b" 200 " in connection.recv(64)
+
+    def _sshd_answers(self):
+        with socket.create_connection((self.address, 22), timeout=5) as connection:
+            return connection.recv(64).startswith(b"SSH-")
