@@ -140,10 +140,11 @@ class Api:
     def create(self, path, obj):
         return self.request("POST", path, obj)
 
-    def apply(self, obj, manager=STAND_IN, subresource=None):
+    def apply(self, obj, manager=STAND_IN, subresource=None, **query):
         """Forced server-side apply."""
         path = self.path_of(obj) + (f"/{subresource}" if subresource else "")
-        return self.request("PATCH", path, obj, "application/apply-patch+yaml", fieldManager=manager, force="true")
+        query = {"fieldManager": manager, "force": "true", **query}
+        return self.request("PATCH", path, obj, "application/apply-patch+yaml", **query)
 
     def patch(self, path, body, **query):
         return self.request("PATCH", path, body, "application/merge-patch+json", **query)

@@ -1,0 +1,89 @@
+"""Stand-in for DTS on every DPU. The names and labels follow DTS's documentation; all values are synthetic."""
+
+import asyncio
+import contextlib
+import functools
+import time
+
+from tests.lab.cluster import state
+from tests.lab.core import Lab
+
+NETDEVS = {"p0": "mlx5_0", "p1": "mlx5_1", "pf0vf0": "mlx5_0"}
+UPLINKS = ("p0", "p1")
+# Growth per second. The DPUs are healthy, so no fault counter grows.
+INTERFACE_COUNTERS = {
+    "rx_bytes": 125_000_000,
+    "tx_bytes": 62_500_000,
+    "rx_packets": 100_000,
+    "tx_packets": 50_000,
+    **dict.fromkeys(("rx_errors", "tx_errors", "rx_dropped", "tx_dropped", "rx_crc_errors"), 0),
+}
+ETHTOOL_COUNTERS = {"rx_prio3_bytes": 100_000_000, "rx_prio3_pause": 0, "rx_prio3_buf_discard": 0, "ch_poll": 1000}
+PORT_COUNTERS = {
+    "port_rcv_data": 25_000_000,
+    "port_xmit_data": 12_500_000,
+    "port_rcv_packets": 80_000,
+    "port_xmit_packets": 40_000,
+    "hw_np_cnp_sent": 2,
+    "hw_rp_cnp_handled": 2,
+    "np_ecn_marked_roce_packets": 4,
+    **dict.fromkeys(("link_downed", "link_error_recovery", "port_rcv_errors", "port_xmit_discards"), 0),
+    **dict.fromkeys(("port_xmit_wait", "symbol_error", "hw_out_of_sequence", "hw_local_ack_timeout_err"), 0),
+}
+PORT_GAUGES = {
+    "ib_port_state": 4,
+    "hw_port_state": 4,
+    "current_link_speed": 32,
+    "max_link_speed": 32,
+    "current_link_width": 16,
+    "max_link_width": 16,
+}
+
+
+def metrics(dpu, seconds):
+    lines = []
+    for netdev, hca in NETDEVS.items():
+        labels = f'source="{dpu}",hca="{hca}"'
+        lines += [f"{netdev}_eth_{name}{{{labels}}} {int(rate * seconds)}" for name, rate in INTERFACE_COUNTERS.items()]
+        if netdev in UPLINKS:
+            lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in PORT_COUNTERS.items()]
+            lines += [f"{name}{{{labels}}} {value}" for name, value in PORT_GAUGES.items()]
+            labels += f',device_name="{netdev}"'
+            lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in ETHTOOL_COUNTERS.items()]
+    return "\n".join(lines) + "\n"
+
+
+@functools.lru_cache(maxsize=1)
+def _listeners(lab, _version):
+    """The DPUs that answer, by address, and the ports that they answer on."""
+    known = state.read(lab)
+    silent = set(known["silent"])
+    names = {dpu["address"]: dpu["name"] for dpu in known["dpus"] if dpu["address"] not in silent}
+    return names, {number for ports in known["node_ports"].values() for number in ports.values()}
+
+
+async def _answer(lab, started, reader, writer):
+    address, port = writer.get_extra_info("sockname")
+    gone = (OSError, asyncio.TimeoutError, asyncio.IncompleteReadError, asyncio.LimitOverrunError)
+    with contextlib.closing(writer), contextlib.suppress(*gone):
+        request = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), 10)
+        stat = state.file(lab).stat()
+        names, ports = _listeners(lab, (stat.st_ino, stat.st_mtime_ns))
+        if address not in names or port not in ports:
+            return
+        status, body = "404 Not Found", ""
+        if request.startswith((b"GET /metrics ", b"GET /metrics?")):
+            status, body = "200 OK", metrics(names[address], time.monotonic() - started)
+        # No Content-Type: Prometheus 3 refuses such a target unless the job names a fallback protocol.
+        writer.write(f"HTTP/1.1 {status}\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n{body}".encode())
+        await writer.drain()
+
+
+async def _serve(lab):
+    answer = functools.partial(_answer, lab, time.monotonic())
+    servers = [await asyncio.start_server(answer, "0.0.0.0", port, backlog=1024) for port in state.NODE_PORTS]
+    await servers[0].serve_forever()
+
+
+def serve():
+    asyncio.run(_serve(Lab.current()))
