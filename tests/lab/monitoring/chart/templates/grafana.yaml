@@ -1,0 +1,74 @@
+{{- if .Values.grafana.enabled }}
+{{- $grafana := .Values.grafana }}
+{{- $part := list . "grafana" }}
+{{- $name := include "prefixed" $part }}
+{{- $secret := $grafana.admin.existingSecret | default $name }}
+{{- $disk := $grafana.persistence }}
+{{- $claim := dict "accessModes" $disk.accessModes "resources" (dict "requests" (dict "storage" $disk.size)) }}
+{{- $claim = merge $claim (pick $disk "storageClassName") }}
+apiVersion: apps/v1
+kind: {{ ternary "StatefulSet" "Deployment" $grafana.useStatefulSet }}
+metadata: {{- include "subchartMetadata" $part | nindent 2 }}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {{- include "subchartLabels" $part | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "subchartLabels" $part | nindent 8 }}
+    spec:
+      containers:
+        {{- with $grafana.sidecar.dashboards }}
+        {{- if .enabled }}
+        - name: grafana-sc-dashboard
+          image: {{ include "image" (list $ "quay.io" "kiwigrid/k8s-sidecar:1.30.0") }}
+          env:
+            - {name: LABEL, value: {{ quote .label }}}
+            - {name: LABEL_VALUE, value: {{ quote .labelValue }}}
+            {{- with .searchNamespace }}
+            - {name: NAMESPACE, value: {{ join "," . | quote }}}
+            {{- end }}
+            {{- with .folderAnnotation }}
+            - {name: FOLDER_ANNOTATION, value: {{ quote . }}}
+            {{- end }}
+        {{- end }}
+        {{- end }}
+        - name: grafana
+          image: {{ include "image" (list . "docker.io" "grafana/grafana:11.6.0") }}
+          env:
+            - name: GF_SECURITY_ADMIN_USER
+              valueFrom:
+                secretKeyRef: {name: {{ $secret }}, key: {{ $grafana.admin.userKey }}}
+            - name: GF_SECURITY_ADMIN_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: {{ $secret }}, key: {{ $grafana.admin.passwordKey }}}
+      {{- include "pod" (list . $grafana) | indent 6 }}
+  {{- if $grafana.useStatefulSet }}
+  serviceName: {{ $name }}-headless
+  {{- if $disk.enabled }}
+  volumeClaimTemplates:
+    - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: storage}, spec: {{ toJson $claim }}}
+  {{- end }}
+  {{- else if $disk.enabled }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {{- include "subchartMetadata" $part | nindent 2 }}
+spec: {{ toJson $claim }}
+  {{- end }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "subchartMetadata" $part | nindent 2 }}
+spec: {{- include "servicePorts" (list $grafana.service 3000) | nindent 2 }}
+  selector: {{- include "subchartLabels" $part | nindent 4 }}
+{{- if not $grafana.admin.existingSecret }}
+---
+apiVersion: v1
+kind: Secret
+metadata: {{- include "subchartMetadata" $part | nindent 2 }}
+data:
+  admin-user: {{ b64enc $grafana.adminUser }}
+  admin-password: {{ b64enc $grafana.adminPassword }}
+{{- end }}
+{{- end }}
