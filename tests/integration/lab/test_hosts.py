@@ -1,19 +1,32 @@
 """The lab's hosts run the stand-in images the way the vendor's guides run the real ones."""
 
+import contextlib
 import subprocess
 
+import docker
 import pytest
 import requests
 
 from tests.lab.core import Lab, eventually
-from tests.lab.hosts import Host, ssh, ti_archive, utm_archive
+from tests.lab.hosts import ULIMITS, Host, ssh, ti_archive, utm_archive
 from tests.lab.hosts.host import DATA_ROOT
 
 TI_IMAGE, UTM_IMAGE = "mellanox/ufm-telemetry:1.0", "mellanox/ufm-plugin-utm:1.0"
 TI, UTM = "http://gpu01:9100", "http://gpu01:8888"
 MANAGED = "plugin_env_UFM_TELEMETRY_MANAGED_MODE=1;plugin_env_CLX_EXPORT_API_SHOW_STATISTICS=1"
-FLAGS = ["--net=host", "--security-opt=seccomp=unconfined", "--cap-add=SYS_ADMIN", "--device=/dev/infiniband/"]
-TI_FLAGS = [*FLAGS, "--uts=host", "--ipc=host", "--ulimit=stack=67108864"]
+FLAGS = {
+    "network_mode": "host",
+    "security_opt": ["seccomp=unconfined"],
+    "cap_add": ["SYS_ADMIN"],
+    "devices": ["/dev/infiniband/"],
+    "restart_policy": {"Name": "always"},
+}
+TI_FLAGS = {
+    **FLAGS,
+    "uts_mode": "host",
+    "ipc_mode": "host",
+    "ulimits": [{"Name": name, "Soft": limit, "Hard": limit} for name, limit in ULIMITS.items()],
+}
 
 
 @pytest.fixture
@@ -35,7 +48,7 @@ def get(url, /, **params):
 def volumes(host, owner, *names):
     for name in names:
         host.path(f"{DATA_ROOT}/{owner}/{name}").mkdir(parents=True)
-    return [f"--volume={DATA_ROOT}/{owner}/{name}:/{name}" for name in names]
+    return [f"{DATA_ROOT}/{owner}/{name}:/{name}" for name in names]
 
 
 def states():
@@ -49,14 +62,16 @@ def bytes_sent():
 
 
 def test_a_host_runs_both_images_and_survives_a_power_cycle(host):
-    for archive in (ti_archive(), utm_archive()):
-        host.docker("load", "--input", archive)
+    host.load(ti_archive())
+    host.load(utm_archive())
     ti, utm = volumes(host, "ti", "config", "data"), volumes(host, "utm", "config", "data", "log")
     settings = f"hca=mlx5_0;plugin_env_PROMETHEUS_ENDPOINT=http://0.0.0.0:9100;{MANAGED}"
-    host.docker("run", "--rm", "--net=none", *ti, TI_IMAGE, "/get_collectx_configs.sh", settings)
-    host.docker("run", "--rm", "--net=none", *utm, UTM_IMAGE, "/init.sh")
-    host.docker("run", "--detach", "--restart=always", "--name=ti", *TI_FLAGS, *ti, TI_IMAGE)
-    host.docker("run", "--detach", "--restart=always", "--name=utm", *FLAGS, *utm, UTM_IMAGE)
+    with contextlib.closing(docker.DockerClient(host.docker_host, timeout=30)) as engine:
+        run = engine.containers.run
+        run(TI_IMAGE, ["/get_collectx_configs.sh", settings], volumes=ti, network_mode="none", remove=True)
+        run(UTM_IMAGE, ["/init.sh"], volumes=utm, network_mode="none", remove=True)
+        run(TI_IMAGE, name="ti", volumes=ti, detach=True, **TI_FLAGS)
+        run(UTM_IMAGE, name="utm", volumes=utm, detach=True, **FLAGS)
 
     eventually(lambda: get(f"{UTM}/help"), "UTM", 20)
     get(f"{UTM}/add_server", url=TI, group="rack1")

@@ -5,7 +5,8 @@
     host = all_hosts(lab)[0]    # or Host(lab, "gpu01"); see host.py for all that it does
     host.reset()                # running, default HCAs, no containers, images or data root
     host.run(["cat", "/etc/hostname"]).stdout
-    host.docker("load", "--input", ti_archive("1.0"))
+    host.load(ti_archive("1.0"))
+    host.docker("images", "--quiet")
     host.containers()["utm"]["State"]["StartedAt"]
     host.path("/tmp/hostlist.txt").write_text("localhost:9001:mlx5_0")
     host.set_hcas({**DEFAULT_HCAS, "mlx5_0": "down"})
@@ -17,7 +18,7 @@ A host sees the checkout and the lab's folder read-only, at their usual paths, a
 
     host.run([ROOT / "tests/setup/with-tools", "ansible-playbook", ...])
 
-Containers need the host network, and cannot have `--ulimit memlock=-1` where root is restricted.
+Containers need the host network, and ULIMITS in place of the vendor's limits.
 images.py describes the stand-in images; utm_standin.py runs the UTM stand-in without a lab.
 """
 
@@ -26,12 +27,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.lab.core import NAMES, LabError
 from tests.lab.hosts import ssh
+from tests.lab.hosts.engines import ULIMITS
 from tests.lab.hosts.host import Host
 from tests.lab.hosts.images import ti_archive, utm_archive
 from tests.lab.hosts.infiniband import DEFAULT_HCAS
 from tests.lab.hosts.ssh import connection_vars
 
-__all__ = ["DEFAULT_HCAS", "Host", "all_hosts", "connection_vars", "start", "ti_archive", "utm_archive"]
+__all__ = ["DEFAULT_HCAS", "ULIMITS", "Host", "all_hosts", "connection_vars", "start", "ti_archive", "utm_archive"]
 
 HOST_NAMES = [name for name in NAMES if name != "controller"]
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 SOCKET = "/var/run/docker.sock"
+# What a restricted root may ask for: the vendor's stack limit, but not its unlimited memlock.
+# Given any limit, Podman raises nofile and nproc too far unless they are named as well.
+ULIMITS = {"stack": 67108864, "nofile": 1024, "nproc": 4096}
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,10 @@ class Host:
             os.kill(self.lab.child_of(self._engine_process), signal.SIGTERM)
             eventually(lambda: not self.lab.pid(self._engine_process), f"the engine of {self.name} to stop")
 
+    def load(self, archive):
+        """Load an image archive that the host can see. Debian 12's Podman reads only uncompressed ones."""
+        self.run(["sh", "-c", 'gzip --decompress --stdout --force "$0" | docker load', archive])
+
     def set_hcas(self, hcas=infiniband.DEFAULT_HCAS):
         """Replace all HCAs with {name: "active", "init", "down" or "ethernet"}. They outlast a power cycle."""
         infiniband.install(self.path("/"), hcas, self._number)
