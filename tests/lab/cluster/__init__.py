@@ -37,7 +37,6 @@ DPU and DPUNode objects, which cost four requests a DPU. DTS answers /metrics at
 import socket
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 from tests.lab.cluster import control_plane, crds, state
 from tests.lab.cluster.control_plane import DNS_ADDRESS
@@ -58,8 +57,7 @@ def start(lab):
         if not lab.pid(name):
             lab.spawn(name, [sys.executable, "-c", f"from {__name__}.{module} import serve; serve()"])
     lab.wait("dts", _dts_listens)
-    if find_spec("tests.lab.monitoring"):
-        import_module("tests.lab.monitoring").start(lab)
+    import_module("tests.lab.monitoring").start(lab)  # late, because it imports this package
 
 
 def _dts_listens():

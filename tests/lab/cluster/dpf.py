@@ -129,7 +129,10 @@ class Dpf:
 
     @contextlib.contextmanager
     def use_old_crds(self):
-        """A DPF without configPorts and upgradePolicy. Objects stay, less those fields."""
+        """A DPF without configPorts and upgradePolicy. Objects stay, less those fields.
+
+        Expose no ports beforehand: their return at the end is a change like any other, with a node effect.
+        """
         try:
             crds.install(self.api, crds.too_old())
             yield self

@@ -79,8 +79,10 @@ def _expose(cluster, service, dpu_cluster):
     _, namespace, name = kinds.identity(service)
     owner = kinds.owner_of(service).get("name", name)
     newest = cluster.is_newest_dpf(namespace, owner)
+    config, live = service["spec"]["configPorts"], cluster.find("Service", namespace, name)
+    if live and (live["spec"]["clusterIP"] == "None") != (config["serviceType"] == "None"):
+        _withdraw(cluster, service)  # the ports went and came back between two looks
     dpus, node_ports = cluster.dpus_of(namespace, owner), _node_ports(cluster, service)
-    config = service["spec"]["configPorts"]
     labels = {
         kinds.SERVICE_NAME_LABEL: name,
         "dpu.nvidia.com/dpuservice-namespace": namespace,
