@@ -1,0 +1,69 @@
+"""DPF's kinds, and the few fields of them that concern DTS."""
+
+from __future__ import annotations
+
+from ..kube import Json, Resource, dig
+
+DEPLOYMENTS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpudeployments")
+CONFIGURATIONS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuserviceconfigurations")
+TEMPLATES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservicetemplates")
+DPU_SERVICES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservices")
+SLICES = Resource("discovery.k8s.io/v1", "endpointslices")
+
+NAMESPACE = "dpf-operator-system"
+CHART = "doca-telemetry"
+PORT_NAME = "httpserverport"  # the chart's name for the port; DPF accepts any other and never becomes ready
+HEADLESS = "None"
+VERSION = "svc.dpu.nvidia.com/dpuservice-version"
+
+# Our annotations, on the object that we patch. Later releases must read them; docs/dts.md describes their values.
+ADDED = "aifabric.telemetry/added-port"
+SAVED_POLICY = "aifabric.telemetry/apply-node-effect"
+STALE_VERSIONS = "aifabric.telemetry/stale-versions"
+
+
+def name_of(obj: Json) -> str:
+    return obj["metadata"]["name"]
+
+
+def title(obj: Json) -> str:
+    return f"{obj['kind']} {obj['metadata']['namespace']}/{name_of(obj)}"
+
+
+def annotation(obj: Json | None, key: str) -> str | None:
+    return dig(obj, "metadata", "annotations", key)
+
+
+def is_marked(obj: Json | None) -> bool:
+    """Whether the object holds a change of ours."""
+    return any(annotation(obj, key) is not None for key in (ADDED, SAVED_POLICY, STALE_VERSIONS))
+
+
+def is_deleting(obj: Json) -> bool:
+    return bool(dig(obj, "metadata", "deletionTimestamp"))
+
+
+def is_paused(service: Json) -> bool:
+    return bool(dig(service, "spec", "paused"))
+
+
+def is_configuration(obj: Json) -> bool:
+    return obj["kind"] == "DPUServiceConfiguration"
+
+
+def settings(obj: Json) -> Json:
+    """The part with configPorts and helmChart, which a configuration holds one level deeper than a DPUService."""
+    return (dig(obj, "spec", "serviceConfiguration") if is_configuration(obj) else obj.get("spec")) or {}
+
+
+def config_ports(obj: Json) -> Json | None:
+    return settings(obj).get("configPorts")
+
+
+def named_port(holder: Json | None, port_name: str = PORT_NAME) -> Json | None:
+    """The entry of that name in the `ports` of configPorts, a Service's spec or an EndpointSlice."""
+    return next((port for port in dig(holder, "ports") or [] if port.get("name") == port_name), None)
+
+
+def dts_port(obj: Json) -> Json | None:
+    return named_port(config_ports(obj))

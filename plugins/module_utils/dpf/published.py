@@ -1,0 +1,71 @@
+"""What DPF has published for a DPUService: its Service and EndpointSlices, and whether they are up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..kube import SERVICES, Json, Kube, dig
+from .objects import PORT_NAME, SLICES, dts_port, is_paused, name_of, named_port, title
+
+SERVICE_NAME = "kubernetes.io/service-name"
+CONDITIONS = ("ConfigPortsReconciled", "ApplicationsReady")
+
+
+def read_slices(kube: Kube, namespace: str, services: Iterable[str]) -> dict[str, list[Json]]:
+    """The slices of each named Service, in one request."""
+    found: dict[str, list[Json]] = {name: [] for name in services}
+    if found:
+        for item in kube.list(SLICES, namespace, labels=f"{SERVICE_NAME} in ({','.join(found)})"):
+            found[item["metadata"]["labels"][SERVICE_NAME]].append(item)
+    return found
+
+
+def condition(service: Json, kind: str) -> Json | None:
+    """The condition, if it is about the present spec. An older verdict says nothing about our change."""
+    for item in dig(service, "status", "conditions") or []:
+        if item["type"] == kind and item.get("observedGeneration") == service["metadata"]["generation"]:
+            return item
+    return None
+
+
+@dataclass(frozen=True)
+class Published:
+    services: dict[str, Json]
+    slices: dict[str, list[Json]]
+
+    @classmethod
+    def read(cls, kube: Kube, namespace: str, dpu_services: Iterable[Json]) -> Published:
+        services = {name_of(item): item for item in kube.list(SERVICES, namespace)}
+        return cls(services, read_slices(kube, namespace, map(name_of, dpu_services)))
+
+    def has_port(self, service: Json) -> bool:
+        """Whether the Service and a slice both carry the port that the DPUService asks for."""
+        name = name_of(service)
+        served = named_port(dig(self.services.get(name), "spec"))
+        if served is None or served["port"] != dig(dts_port(service), "port"):
+            return False
+        return any(map(named_port, self.slices[name]))
+
+    def why_not_ready(self, service: Json) -> str | None:
+        if is_paused(service):
+            return f"{title(service)} is paused."
+        for kind in CONDITIONS:
+            verdict = condition(service, kind)
+            if verdict is None:
+                return f"DPF has not reported {kind} for the present spec of {title(service)}."
+            if verdict["status"] != "True":
+                return quote(service, verdict)
+        if not self.has_port(service):
+            return f"The Service and EndpointSlice of {title(service)} do not have the port {PORT_NAME}."
+        return None
+
+    def why_not_gone(self, service: Json) -> str | None:
+        if named_port(dig(self.services.get(name_of(service)), "spec")):
+            return f"The Service of {title(service)} still has the port {PORT_NAME}."
+        return None
+
+
+def quote(service: Json, verdict: Json) -> str:
+    detail = ": ".join(filter(None, (verdict.get("reason"), verdict.get("message"))))
+    return f"{title(service)} has {verdict['type']}={verdict['status']} ({detail})."

@@ -1,0 +1,229 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: dts_info
+short_description: List the DTS services of a DPF cluster and the DPUs behind them
+version_added: 1.0.0
+description:
+  - Finds the DOCA Telemetry Service (DTS) among DPF's objects, and reads its targets from the EndpointSlices.
+  - With O(srv_names) it asks DNS instead, from the host that it runs on, such as a node of the cluster. That takes
+    no kubeconfig and no Kubernetes library, only C(dig) or the Python library C(dnspython).
+author: AI Fabric Telemetry contributors (@aifabric)
+extends_documentation_fragment:
+  - aifabric.telemetry.k8s
+  - aifabric.telemetry.attributes.info
+options:
+  namespace:
+    description: The namespace of DPF's objects.
+    type: str
+    default: dpf-operator-system
+  name:
+    description:
+      - A DPUDeployment's service key, a DPUServiceConfiguration or a DPUService.
+      - Without it, DTS is every service that uses the chart C(doca-telemetry), or that
+        M(aifabric.telemetry.dts_service) has exposed.
+    type: str
+  cluster_domain:
+    description: The cluster's DNS domain, for the names in the result.
+    type: str
+    default: cluster.local
+  allow_missing:
+    description: Return empty lists instead of failing when there is no DPF, no DTS or no such SRV name.
+    type: bool
+    default: false
+  srv_names:
+    description: Full SRV names to query from this host. Kubernetes is then not asked, and RV(services) is empty.
+    type: list
+    elements: str
+  nameserver:
+    description: The DNS server for O(srv_names). By default, those in the host's C(/etc/resolv.conf).
+    type: str
+  nameserver_port:
+    description: That server's port.
+    type: int
+    default: 53
+  expected_targets:
+    description: Fail unless O(srv_names) lists exactly these hosts and ports. It takes RV(targets) as returned.
+    type: list
+    elements: dict
+  wait_timeout:
+    description: Seconds for DNS, which caches, to agree with O(expected_targets).
+    type: float
+    default: 60
+  timeout:
+    description: Seconds for one request or DNS query, and for retrying while the API server is busy or out of reach.
+    type: float
+    default: 30
+seealso:
+  - module: aifabric.telemetry.dts_service
+  - plugin: aifabric.telemetry.dpu_targets
+    plugin_type: lookup
+"""
+
+EXAMPLES = r"""
+- name: Find DTS
+  aifabric.telemetry.dts_info:
+    kubeconfig: ~/.kube/dpf
+  register: dts
+
+- name: Check that a cluster node's DNS lists the same DPUs
+  aifabric.telemetry.dts_info:
+    srv_names: "{{ dts.services | selectattr('current') | map(attribute='srv_name') }}"
+    expected_targets: "{{ dts.targets }}"
+  delegate_to: master1
+"""
+
+RETURN = r"""
+services:
+  description: One entry for each DPUService of DTS, sorted by name.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The name of the DPUService, which is also its Service's.
+      type: str
+      sample: dts-mk55x
+    namespace:
+      description: Its namespace.
+      type: str
+    key:
+      description: The DPUDeployment's service key. Null for a standalone DPUService.
+      type: str
+      sample: dts
+    deployment:
+      description: The DPUDeployment. Null for a standalone DPUService.
+      type: str
+    generated:
+      description: Whether a DPUDeployment made it.
+      type: bool
+    current:
+      description: False for a revision that DPF is replacing or deleting.
+      type: bool
+    exposed:
+      description: Whether its spec has the metrics port.
+      type: bool
+    ready:
+      description: Whether DPF reports the present spec as ready, and has published the port.
+      type: bool
+    service_type:
+      description: The type of its C(configPorts), or null. Only the text V(None) gives an SRV record for each DPU.
+      type: str
+    slice_pattern:
+      description: An RE2 expression for the whole name of this DTS's Services, now and after any new suffix.
+      type: str
+      sample: dts-[a-z0-9]{5}
+    srv_name:
+      description: The SRV name that it has, or will have once exposed.
+      type: str
+      sample: _httpserverport._tcp.dts-mk55x.dpf-operator-system.svc.cluster.local
+    port_name:
+      description: The name of the metrics port.
+      type: str
+      sample: httpserverport
+    port:
+      description: The port's number in C(configPorts), or null. It is not the one to scrape; each target has that.
+      type: int
+      sample: 9100
+    targets:
+      description: Its DPUs, in the form of RV(targets).
+      type: list
+      elements: dict
+targets:
+  description: The DPUs of all current services, sorted as plain text by C(dpu_instance), without duplicates.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    dpu_instance:
+      description: The first label of the host name. For an endpoint with no host name, its address with dashes.
+      type: str
+      sample: worker1-0000-89-00
+    host:
+      description: The name in cluster DNS, with no final dot.
+      type: str
+      sample: worker1-0000-89-00.dts-mk55x.dpf-operator-system.svc.cluster.local
+    port:
+      description: The port to scrape.
+      type: int
+      sample: 30342
+    address:
+      description: The address to scrape. Null when DNS gives none.
+      type: str
+      sample: 10.0.110.71
+"""
+
+from typing import Any
+
+from ..module_utils.dpf.dns_clients import available_client
+from ..module_utils.dpf.finding import NoDts, read_cluster
+from ..module_utils.dpf.objects import NAMESPACE
+from ..module_utils.dpf.srv import Resolver
+from ..module_utils.dpf.survey import survey
+from ..module_utils.dpf.targets import CLUSTER_DOMAIN, NoTargets, as_result, dns_name
+from ..module_utils.entry import run_module
+from ..module_utils.errors import InvalidInput
+from ..module_utils.kube import Kube
+from ..module_utils.kube_options import kube_module
+
+OPTIONS = {
+    "namespace": {"type": "str", "default": NAMESPACE},
+    "name": {"type": "str"},
+    "cluster_domain": {"type": "str", "default": CLUSTER_DOMAIN},
+    "allow_missing": {"type": "bool", "default": False},
+    "srv_names": {"type": "list", "elements": "str"},
+    "nameserver": {"type": "str"},
+    "nameserver_port": {"type": "int", "default": 53},
+    "expected_targets": {"type": "list", "elements": "dict"},
+    "wait_timeout": {"type": "float", "default": 60},
+}
+
+
+def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
+    kube = Kube(params, params["timeout"])
+    try:
+        workloads = read_cluster(kube, params["namespace"]).find(params["name"])
+    except NoDts:
+        if params["allow_missing"]:
+            return {"services": [], "targets": []}
+        raise
+    found = survey(kube, params["namespace"], workloads, params["cluster_domain"])
+    return {"services": found.services, "targets": as_result(found.targets), "warnings": found.warnings}
+
+
+def from_dns(params: dict[str, Any]) -> dict[str, Any]:
+    names = [dns_name(name) for name in params["srv_names"]]
+    resolver = Resolver(available_client(), params["nameserver"], params["nameserver_port"], params["timeout"])
+    targets = []
+    if params["expected_targets"] is not None:
+        targets = resolver.confirm(names, _hosts_and_ports(params["expected_targets"]), params["wait_timeout"])
+    else:
+        for name in names:
+            try:
+                targets += resolver.targets(name)
+            except NoTargets:
+                if not params["allow_missing"]:
+                    raise
+    return {"services": [], "targets": as_result(targets)}
+
+
+def _hosts_and_ports(targets: list[dict[str, Any]]) -> set[tuple[str, int]]:
+    try:
+        return {(dns_name(str(target["host"])), int(target["port"])) for target in targets}
+    except (KeyError, TypeError, ValueError):
+        raise InvalidInput(
+            "Each of expected_targets needs a host and a numeric port. Pass targets as returned."
+        ) from None
+
+
+def main() -> None:
+    module = kube_module(OPTIONS, required_by={"nameserver": "srv_names", "expected_targets": "srv_names"})
+    read = from_kubernetes if module.params["srv_names"] is None else from_dns
+    run_module(module, lambda: read(module.params))
+
+
+if __name__ == "__main__":
+    main()
