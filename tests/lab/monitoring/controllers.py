@@ -24,10 +24,10 @@ WATCHED = (CLAIMS, DAEMON_SETS, DEPLOYMENTS, JOBS, NAMESPACES, NODES, STATEFUL_S
 
 
 def reconcile(api):
+    _bypass_webhooks(api)
     ending = [key(n)[1] for n in api.list(NAMESPACES) if "deletionTimestamp" in n["metadata"]]
     unfinished = [name for name in ending if not _finish_namespace(api, name)]
     nodes = api.list(NODES)
-    _bypass_webhooks(api)
 
     def workloads(collection):
         """Each workload, with the number of nodes that its pods fit."""
@@ -119,7 +119,10 @@ def _bind_claims(api):
 
 
 def _bypass_webhooks(api):
-    """No pod serves a webhook. A match condition is a field that no chart sets, so Helm meets no conflict."""
+    """No pod serves a webhook. A match condition is a field that no chart sets, so Helm meets no conflict.
+
+    The real chart's webhooks fail open by default. One that fails closed refuses writes until this has run.
+    """
     never = [{"name": "no-pod-serves-it", "expression": "false"}]
     for configuration in (obj for collection in WEBHOOKS for obj in api.list(collection)):
         bypassed = [
