@@ -133,7 +133,7 @@ class HttpClient:
             reply = within(self.timeout, send, late=f"{self.source} did not answer within {self.timeout:g} s.")
         except requests.exceptions.SSLError as error:
             raise TelemetryError(
-                f"TLS with {self.source} failed: {root_cause(error)}. Check the URL's scheme, and give its CA as ca_cert."
+                f"TLS with {self.source} failed: {root_cause(error)}. Check the scheme, and give its CA as ca_cert."
             ) from None
         except requests.exceptions.InvalidHeader:
             raise InvalidInput(

@@ -42,7 +42,7 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def kube_module(options: dict[str, Any], **settings: Any) -> AnsibleModule:
-    """A module with `options`, the authentication options and `timeout`. Its client is Kube(params, params["timeout"])."""
+    """A module with `options`, the authentication options and `timeout`, which are what `Kube` takes."""
     spec = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}, **options}
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True, **settings)
     # no_log keeps an inline kubeconfig out of the host's log, but it would also mask its harmless words, such as a

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: parse_hostlist
+short_description: Read a hostlist of telemetry instances
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+description:
+  - Turns C(host:port:hca) lines into a list, in file order. A repeated entry is kept once.
+  - Understands comments, any line ending, UTF-16, IPv6 hosts in brackets, Slurm ranges such as C(gpu[01-04,07]),
+    and C(auto) as the HCA.
+  - Fails with every faulty line at once, and beyond 100,000 entries.
+options:
+  _input:
+    description: The hostlist's text.
+    type: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Count the instances in a hostlist
+  ansible.builtin.debug:
+    msg: "{{ lookup('ansible.builtin.file', 'hostlist.txt') | aifabric.telemetry.parse_hostlist | length }}"
+"""
+
+RETURN = r"""
+_value:
+  description: One item per telemetry instance.
+  type: list
+  elements: dict
+  contains:
+    host:
+      description: The host as first spelled. An IPv6 address has no brackets.
+      type: str
+    port:
+      description: The instance's HTTP port.
+      type: int
+    hca:
+      description: The HCA's name, or V(auto).
+      type: str
+"""
+
+from typing import Any, Callable
+
+from ansible.errors import AnsibleFilterError
+
+from ..module_utils.errors import TelemetryError
+from ..module_utils.ufm import hostlist
+
+
+def parse_hostlist(text: Any) -> list[dict[str, Any]]:
+    if not isinstance(text, (str, bytes)):
+        str(text)  # an undefined variable raises its own error here
+        raise AnsibleFilterError("parse_hostlist takes a hostlist's text. Join a list of lines with newlines first.")
+    try:
+        return [entry._asdict() for entry in hostlist.parse(text)]
+    except TelemetryError as error:
+        raise AnsibleFilterError(str(error)) from None
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"parse_hostlist": parse_hostlist}

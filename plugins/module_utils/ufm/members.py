@@ -1,0 +1,174 @@
+"""Which TIs UTM manages: the plan, and the calls that carry it out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InvalidInput, NotYet, TelemetryError, listing
+from ..waiting import wait_for
+from .utm_client import Refused, UtmClient
+from .utm_status import Member, canonical_url
+
+Members = Mapping[str, Member]  # by canonical URL
+
+
+@dataclass(frozen=True)
+class Goal:
+    url: str
+    group: str | None  # None: any
+    state: str  # present, running, paused or absent
+
+
+def wanted_members(items: Iterable[Mapping[str, Any]]) -> dict[str, Goal]:
+    wanted: dict[str, Goal] = {}
+    faults = []
+    for item in items:
+        key = canonical_url(item["url"])
+        goal = Goal(item["url"].strip().rstrip("/"), item["group"] or None, item["state"])
+        if key is None:
+            faults.append(f"{item['url'].rpartition('@')[2]!r} is not of the form http://host:port")
+            continue
+        first = wanted.setdefault(key, goal)
+        if (first.group, first.state) != (goal.group, goal.state):
+            faults.append(f"{goal.url} is listed twice, with different settings")
+    if faults:
+        raise InvalidInput(f"Correct these members: {'; '.join(faults)}.")
+    return wanted
+
+
+def plan(seen: Members, wanted: Mapping[str, Goal], *, prune: bool) -> dict[str, Goal]:
+    """The end state of each member concerned.
+
+    Adding can leave a TI paused, which later looks like an operator's pause. So `present` is settled here, from the
+    first read, for every member that will be added.
+    """
+    goals = {key: Goal(member.url, None, "absent") for key, member in seen.items()} if prune else {}
+    for key, goal in wanted.items():
+        member = seen.get(key)
+        state = goal.state
+        if state == "present" and (member is None or _misplaced(member, goal)):
+            state = "paused" if member and member.status == "paused" else "running"
+        goals[key] = Goal(goal.url, goal.group, state)
+    return goals
+
+
+def next_call(member: Member | None, goal: Goal) -> str | None:
+    if member is None:
+        return None if goal.state == "absent" else "add"
+    if goal.state == "absent" or _misplaced(member, goal):
+        return "remove"
+    if goal.state == "running" and member.status == "paused":
+        return "start"
+    if goal.state == "paused" and member.status == "running":
+        return "pause"
+    return None
+
+
+def reached(member: Member | None, goal: Goal) -> bool:
+    if member is None:
+        return goal.state == "absent"
+    acceptable = ("running", "paused") if goal.state == "present" else (goal.state,)
+    return member.status in acceptable and not _misplaced(member, goal)
+
+
+def forecast(seen: Members, goals: Mapping[str, Goal]) -> dict[str, Member]:
+    after = dict(seen)
+    for key, goal in goals.items():
+        member = seen.get(key)
+        if goal.state == "absent":
+            after.pop(key, None)
+        elif next_call(member, goal):
+            after[key] = Member(goal.url, goal.group or (member.group if member else None), goal.state)
+    return after
+
+
+def _misplaced(member: Member, goal: Goal) -> bool:
+    """UTM files an unmanaged TI under "Unmanaged", whatever group it was given."""
+    if goal.group is None or member.group is None or member.group.lower() == "unmanaged":
+        return False
+    return member.group != goal.group
+
+
+class _Convergence:
+    """Reads, sends what each member needs next, and reads again.
+
+    A call that UTM answered is never repeated; one that it did not answer is, if a new read shows the need.
+    """
+
+    def __init__(self, utm: UtmClient, goals: Mapping[str, Goal]) -> None:
+        self.utm = utm
+        self.goals = goals
+        self.changed = False
+        self.answered: set[tuple[str, str]] = set()
+        self.refusals: dict[str, str] = {}
+
+    def send_calls(self, seen: Members) -> bool:
+        sent = False
+        for key, goal in self.goals.items():
+            member = seen.get(key)
+            call = next_call(member, goal)
+            if call is None or (call, key) in self.answered or key in self.refusals:
+                continue
+            self.changed = sent = True
+            try:
+                self.utm.send(call, member.url if member else goal.url, goal.group if call == "add" else None)
+            except Refused as error:  # another run may have been first; the next read tells
+                self.refusals[key] = f"{goal.url}: {error}"
+            self.answered.add((call, key))
+        return sent
+
+    def look(self) -> Members:
+        seen = self.utm.members()
+        while self.send_calls(seen):
+            seen = self.utm.members()
+        for key in [
+            key for key in self.refusals if (next_call(seen.get(key), self.goals[key]), key) not in self.answered
+        ]:
+            del self.refusals[key]
+        behind = [key for key, goal in self.goals.items() if not reached(seen.get(key), goal)]
+        if behind and all(key in self.refusals for key in behind):
+            raise TelemetryError(listing(list(self.refusals.values()), limit=5))
+        if behind:
+            states = [self.refusals.get(key) or _describe(self.goals[key].url, seen.get(key)) for key in behind]
+            raise NotYet(f"{self.utm.source} reports {listing(states)}.")
+        return seen
+
+
+def _describe(url: str, member: Member | None) -> str:
+    if member is None:
+        return f"no member {url}"
+    return f"{url} as {member.status}" + (f" in group {member.group}" if member.group else "")
+
+
+def reconcile(
+    utm: UtmClient, wanted: Mapping[str, Goal], *, prune: bool, wait_timeout: float, check_mode: bool
+) -> dict[str, Any]:
+    before = utm.first_members(0 if check_mode else wait_timeout)
+    goals = plan(before, wanted, prune=prune)
+    after: Members = forecast(before, goals)
+    changed = after != before
+    if not check_mode and not all(reached(before.get(key), goal) for key, goal in goals.items()):
+        work = _Convergence(utm, goals)
+        remedy = (
+            "Check that each TI runs in managed mode and that UTM's host can reach its port, then run again. "
+            "If it is only slow to start, raise wait_timeout."
+        )
+        try:
+            after = wait_for(work.look, timeout=wait_timeout, what="UTM's members", remedy=remedy)
+        except TelemetryError as error:
+            raise TelemetryError(str(error), changed=work.changed) from None
+        changed = work.changed
+    return {
+        "changed": changed,
+        "members": summary(after),
+        "diff": {
+            side: {"members": summary({key: members[key] for key in goals if key in members})}
+            for side, members in (("before", before), ("after", after))
+        },
+    }
+
+
+def summary(members: Members) -> list[dict[str, Any]]:
+    return [{"url": m.url, "group": m.group, "status": m.status} for _, m in sorted(members.items())]

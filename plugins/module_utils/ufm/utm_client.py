@@ -1,0 +1,91 @@
+"""UTM's REST API. Every call is a GET, including those that change state: only `members` is a read."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InvalidInput, TelemetryError, TimedOut, require_library
+from ..http import HttpClient, Reply
+from ..waiting import wait_for
+from .utm_status import Member, Unreadable, find_members
+
+IMPORT_ERROR: ImportError | None = None
+try:
+    import jmespath
+except ImportError as error:
+    IMPORT_ERROR = error
+
+UTM_OPTIONS: dict[str, dict[str, Any]] = {
+    "url": {"type": "str", "required": True},
+    "status_query": {"type": "str"},
+    "username": {"type": "str"},
+    "password": {"type": "str", "no_log": True},
+    "validate_certs": {"type": "bool", "default": True},
+    "ca_cert": {"type": "path"},
+    "client_cert": {"type": "path"},
+    "client_key": {"type": "path", "no_log": False},
+    "use_proxy": {"type": "bool", "default": False},
+    "timeout": {"type": "float", "default": 30},
+}
+
+
+class Refused(TelemetryError):
+    """UTM answered a call with an error."""
+
+
+class UtmClient:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        headers = {"Cache-Control": "no-cache, no-store"}
+        if options["username"]:
+            login = f"{options['username']}:{options['password'] or ''}"
+            headers["Authorization"] = "Basic " + base64.b64encode(login.encode()).decode()
+        settings = ("timeout", "validate_certs", "ca_cert", "client_cert", "client_key", "use_proxy")
+        self._http = HttpClient("UTM", options["url"], headers=headers, **{name: options[name] for name in settings})
+        self._query = _compile(options["status_query"]) if options["status_query"] else None
+        self.source = self._http.source
+        self.document: Any = None  # the last /status reply
+
+    def members(self) -> dict[str, Member]:
+        reply = self._get("/status")
+        self.document = reply.json()
+        try:
+            return find_members(self._query.search(self.document) if self._query else self.document)
+        except (Unreadable, ValueError) as cause:  # JMESPath's errors are ValueErrors
+            subject = "What status_query selects from the status" if self._query else "The status"
+            raise TelemetryError(
+                f"{subject} of {self.source} cannot be read: {cause}. The reply starts {reply.excerpt}. "
+                "Set status_query to a JMESPath expression that gives a list of {url, status, group}."
+            ) from None
+
+    def first_members(self, wait_timeout: float) -> dict[str, Member]:
+        """The first read of a task, which gives a UTM that is still starting some time."""
+        remedy = "Check the URL, and that UTM runs and can be reached from this host."
+        try:
+            return wait_for(self.members, timeout=wait_timeout, what="UTM", remedy=remedy)
+        except TimedOut as error:
+            raise TimedOut(str(error), utm_answered=False) from None
+
+    def send(self, call: str, url: str, group: str | None = None) -> None:
+        """`call` is add, remove, pause or start."""
+        self._get(f"/{call}_server", {"url": url, "group": group})
+
+    def _get(self, path: str, params: Mapping[str, Any] | None = None) -> Reply:
+        reply = self._http.get(path, params)
+        if reply.status in (401, 403):
+            raise TelemetryError(f"{self.source} denies access (HTTP {reply.status}). Check the credentials.")
+        if not reply.ok:
+            raise Refused(
+                f"{self.source} answered {path} with HTTP {reply.status}: {reply.excerpt}. "
+                "Check that the URL is UTM's, and see UTM's log."
+            )
+        return reply
+
+
+def _compile(expression: str) -> Any:
+    require_library("jmespath", IMPORT_ERROR)
+    try:
+        return jmespath.compile(expression)
+    except ValueError as error:
+        raise InvalidInput(f"status_query is not a JMESPath expression: {error}") from None

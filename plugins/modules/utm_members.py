@@ -1,0 +1,110 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: utm_members
+short_description: Choose the telemetry instances that UTM manages
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+description:
+  - Adds, pauses, resumes and removes members of a UFM Telemetry Manager (UTM), and waits until its status shows them
+    as asked.
+  - Check mode only reads C(/status).
+extends_documentation_fragment:
+  - aifabric.telemetry.utm
+  - aifabric.telemetry.attributes
+options:
+  members:
+    description: The telemetry instances concerned. Others are left alone unless O(prune) is set.
+    type: list
+    elements: dict
+    required: true
+    suboptions:
+      url:
+        description: The instance as UTM reaches it, C(http://host:port).
+        type: str
+        required: true
+      group:
+        description:
+          - Its group. Without it, a new member joins UTM's default group and an existing one stays where it is.
+          - UTM has no call that moves a member, so a move removes it and adds it again.
+        type: str
+      state:
+        description:
+          - V(present) makes a new member run, and leaves an operator's pause alone.
+          - V(absent) drops the member. UTM pauses the instance, and its process stays.
+        type: str
+        choices: [present, running, paused, absent]
+        default: present
+  prune:
+    description: Remove every member that O(members) does not list. Use it only with the list of the whole fabric.
+    type: bool
+    default: false
+  wait_timeout:
+    description: Seconds to wait for UTM to answer, and again for the members to reach their state.
+    type: float
+    default: 120
+"""
+
+EXAMPLES = r"""
+- name: Hand one instance to UTM and pause another
+  aifabric.telemetry.utm_members:
+    url: http://utm01:8888
+    members:
+      - url: http://gpu01:8123
+        group: rack1
+      - url: http://gpu02:8123
+        state: paused
+"""
+
+RETURN = r"""
+members:
+  description: All of UTM's members afterwards, sorted by URL. A forecast in check mode.
+  returned: success
+  type: list
+  elements: dict
+  sample: [{url: "http://gpu01:8123", group: rack1, status: running}]
+utm_answered:
+  description: False, to tell a UTM that is not there from other failures.
+  returned: when UTM never answered
+  type: bool
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import run_module
+from ..module_utils.ufm.members import reconcile, wanted_members
+from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
+
+MEMBER = {
+    "url": {"type": "str", "required": True},
+    "group": {"type": "str"},
+    "state": {"type": "str", "choices": ["present", "running", "paused", "absent"], "default": "present"},
+}
+OPTIONS = {
+    **UTM_OPTIONS,
+    "members": {"type": "list", "elements": "dict", "required": True, "options": MEMBER},
+    "prune": {"type": "bool", "default": False},
+    "wait_timeout": {"type": "float", "default": 120},
+}
+
+
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+    return reconcile(
+        UtmClient(params),
+        wanted_members(params["members"]),
+        prune=params["prune"],
+        wait_timeout=params["wait_timeout"],
+        check_mode=check_mode,
+    )
+
+
+def main() -> None:
+    module = AnsibleModule(argument_spec=OPTIONS, supports_check_mode=True)
+    run_module(module, lambda: run(module.params, module.check_mode))
+
+
+if __name__ == "__main__":
+    main()
