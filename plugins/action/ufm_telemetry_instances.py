@@ -1,0 +1,7 @@
+from __future__ import annotations
+
+from ..plugin_utils.image_action import ImageAction
+
+
+class ActionModule(ImageAction):
+    module_name = "aifabric.telemetry.ufm_telemetry_instances"

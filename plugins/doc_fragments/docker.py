@@ -1,0 +1,91 @@
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  docker_host:
+    description: The host's own Docker engine, as a socket or as C(tcp://127.0.0.1:PORT).
+    type: str
+    default: unix:///var/run/docker.sock
+  data_root:
+    description:
+      - The host's folder for configuration and data, with C(ti/PORT) for each TI and C(utm) for UTM.
+      - A container is ours only if it was deployed with this folder.
+    type: path
+    default: /var/lib/managed_telemetry
+  timeout:
+    description: Seconds for one request to the engine or to a service, and for the init command.
+    type: float
+    default: 60
+requirements:
+  - Docker 20.10 or later
+  - docker (the Python SDK) >= 5.0.3
+"""
+
+    CONTAINER = r"""
+options:
+  state:
+    description: V(absent) removes our containers and keeps their data. It needs neither an image nor an HCA.
+    type: str
+    choices: [present, absent]
+    default: present
+  purge_data:
+    description:
+      - Also delete the configuration and data of what is removed, or was removed earlier.
+      - Only our own folders under O(data_root) are deleted. One behind a symbolic link, or with a mount in it, is
+        refused.
+    type: bool
+    default: false
+  image:
+    description:
+      - An image's name, or an archive (C(.tar), C(.tar.gz), C(.tgz)) on the controller. Needed with O(state=present).
+      - An archive comes from C(docker save) or has the OCI layout, and holds one tagged image. A relative path is
+        searched for as M(ansible.builtin.copy) does. It is copied and loaded only where its content is missing.
+    type: str
+  pull:
+    description: Whether a named image that the host lacks is pulled. Check mode never pulls.
+    type: str
+    choices: [missing, never]
+    default: missing
+  devices:
+    description: The devices to pass in, each as C(/HOST_PATH[:/CONTAINER_PATH][:rwm]).
+    type: list
+    elements: str
+    default: [/dev/infiniband]
+  volumes:
+    description: Further mounts, each as C(/HOST_PATH:/CONTAINER_PATH[:ro]). The host's path must exist.
+    type: list
+    elements: str
+    default: []
+  license_dir:
+    description: A folder of the host to mount read-only at C(/opt/ufm/files/licenses).
+    type: path
+  log_max_size:
+    description: The size at which a container's log is rotated, in C(k), C(m) or C(g).
+    type: str
+    default: 10m
+  log_max_files:
+    description: How many log files a container keeps.
+    type: int
+    default: 3
+  install_packages:
+    description: Install the distribution's C(python3-docker), with apt or dnf, where the SDK cannot be imported.
+    type: bool
+    default: false
+  load_timeout:
+    description: Seconds for loading or pulling the image. No container is stopped before that has ended.
+    type: float
+    default: 1800
+  wait_timeout:
+    description: Seconds for a container to prove that it works. One that keeps exiting fails sooner.
+    type: float
+    default: 300
+  archive_images:
+    description: Internal. The action plugin's description of the archive.
+    type: list
+    elements: dict
+  archive_path:
+    description: Internal. Where the action plugin has put the archive on the host.
+    type: path
+"""

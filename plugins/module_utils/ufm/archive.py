@@ -1,0 +1,151 @@
+"""What an image archive holds, learned without an engine. Reads the layouts of `docker save` and of OCI."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import json
+import posixpath
+import tarfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InvalidInput, listing
+
+SUFFIXES = (".tar", ".tar.gz", ".tgz")
+MAX_DOCUMENT = 4 * 2**20
+MAX_DOCUMENTS = 64 * 2**20
+MAX_MEMBERS = 20_000
+_RUN_KEYS = ("Cmd", "Entrypoint", "Env", "Labels", "StopSignal", "User", "Volumes", "WorkingDir")
+
+Files = dict[str, bytes]  # every member; the content is kept only for JSON documents
+
+
+@dataclass(frozen=True)
+class ArchivedImage:
+    names: list[str]
+    architecture: str
+    content: str  # see fingerprint()
+    ids: list[str]  # what an engine may call it: the config's digest, or with containerd a manifest's
+
+
+class _Unusable(Exception):
+    """Takes the cause."""
+
+
+def is_archive(image: str) -> bool:
+    return image.lower().endswith(SUFFIXES)
+
+
+def fingerprint(layers: Sequence[str] | None, config: Mapping[str, Any] | None) -> str:
+    """An image's content, equal in an archive and in every image store, which its id is not."""
+    settings = {key: value for key, value in (config or {}).items() if key in _RUN_KEYS and value}
+    return _digest(json.dumps([layers or [], settings], sort_keys=True).encode())
+
+
+def read_archive(path: str) -> list[ArchivedImage]:
+    """The archive's image, or one for each of its architectures."""
+    try:
+        files = _read_files(path)
+        if "manifest.json" in files:
+            images = list(_saved_images(files))
+        elif "index.json" in files:
+            images = list(_oci_images(files))
+        else:
+            raise _Unusable("it has neither manifest.json nor index.json, so it is not a saved image")
+        return _one_per_architecture(images)
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        raise InvalidInput(f"The image archive {path} cannot be read: {error.strerror}. Check its path.") from None
+    except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
+        cause = f"it is corrupt or cut short ({error})"
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        cause = "its manifest is corrupt"
+    except _Unusable as error:
+        cause = str(error)
+    raise InvalidInput(
+        f"The image archive {path} cannot be used: {cause}. Fetch it again, or make it with `docker save NAME:TAG`."
+    )
+
+
+def _read_files(path: str) -> Files:
+    files: Files = {}
+    kept = 0
+    with open(path, "rb") as raw:
+        compressed = raw.peek(2).startswith(b"\x1f\x8b")
+        stream: Any = gzip.GzipFile(fileobj=raw) if compressed else raw
+        with tarfile.open(fileobj=stream, mode="r:") as tar:
+            for count, member in enumerate(tar):
+                reader = tar.extractfile(member) if member.isfile() and member.size <= MAX_DOCUMENT else None
+                content = reader.read() if reader else b""
+                document = content if content.lstrip().startswith((b"{", b"[")) else b""
+                files[posixpath.normpath(member.name)] = document
+                kept += len(document)
+                if count >= MAX_MEMBERS or kept > MAX_DOCUMENTS:
+                    raise _Unusable("it holds far more files than a saved image does")
+        while compressed and stream.read(2**20):  # gzip's checksum comes last
+            pass
+    return files
+
+
+def _saved_images(files: Files) -> Iterator[ArchivedImage]:
+    index = json.loads(files.get("index.json") or "{}")
+    manifest_ids = [str(descriptor["digest"]) for descriptor in index.get("manifests") or []]
+    for entry in json.loads(files["manifest.json"]):
+        yield _image(files, entry["Config"], entry["Layers"] or [], entry.get("RepoTags") or [], manifest_ids)
+
+
+def _oci_images(files: Files) -> Iterator[ArchivedImage]:
+    for descriptor in json.loads(files["index.json"])["manifests"]:
+        notes = descriptor.get("annotations") or {}
+        name = notes.get("io.containerd.image.name") or notes.get("org.opencontainers.image.ref.name", "")
+        names = [name] if ":" in name or "/" in name else []  # a bare tag names no repository
+        for manifest in _manifests(files, descriptor, set()):
+            layers = [_blob(layer) for layer in manifest["layers"]]
+            yield _image(files, _blob(manifest["config"]), layers, names, [descriptor["digest"]])
+
+
+def _manifests(files: Files, descriptor: Mapping[str, Any], seen: set[str]) -> Iterator[dict[str, Any]]:
+    """An index may list platforms that were not saved, and attestations, whose platform is "unknown"."""
+    blob = _blob(descriptor)
+    if blob in seen or blob not in files or (descriptor.get("platform") or {}).get("os") == "unknown":
+        return
+    seen.add(blob)
+    document = json.loads(files[blob])
+    if "manifests" not in document:
+        yield document
+    for inner in document.get("manifests", []):
+        yield from _manifests(files, inner, seen)
+
+
+def _blob(descriptor: Mapping[str, Any]) -> str:
+    return "blobs/" + str(descriptor["digest"]).replace(":", "/")
+
+
+def _image(files: Files, config_file: str, layers: list[str], names: list[str], ids: list[str]) -> ArchivedImage:
+    missing = [name for name in (config_file, *layers) if posixpath.normpath(name) not in files]
+    if missing:
+        raise _Unusable(f"it is corrupt or cut short ({listing(missing, limit=2)} is missing)")
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise TypeError(names)
+    document = files[posixpath.normpath(config_file)]
+    config = json.loads(document)
+    content = fingerprint(config["rootfs"].get("diff_ids"), config.get("config"))
+    return ArchivedImage(names, str(config["architecture"]), content, [_digest(document), *ids])
+
+
+def _one_per_architecture(images: list[ArchivedImage]) -> list[ArchivedImage]:
+    if not images:
+        raise _Unusable("it holds no image")
+    chosen: dict[str, ArchivedImage] = {}
+    for image in images:
+        if image.names and chosen.setdefault(image.architecture, image).content != image.content:
+            raise _Unusable(f"it holds several images ({listing([name for each in images for name in each.names])})")
+    if not chosen:
+        raise _Unusable("its image is untagged, as happens when an image is saved by its id")
+    return list(chosen.values())
+
+
+def _digest(content: bytes) -> str:
+    return "sha256:" + hashlib.sha256(content).hexdigest()

@@ -1,0 +1,96 @@
+"""Our containers: how they are labelled, found, started and removed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import NotYet, TelemetryError
+from ..waiting import wait_for
+from .engine import Engine, Gone
+
+NAME_PREFIX = "aifabric-"
+LABEL_PREFIX = "aifabric.telemetry."
+STOP_SECONDS = 10
+LOG_LINES = 15
+
+
+@dataclass(frozen=True)
+class Container:
+    id: str
+    name: str
+    state: str  # the engine's: created, running, restarting, paused, exited, dead or removing
+    image_id: str
+    labels: Mapping[str, str]  # ours only, without the prefix
+
+    def belongs_to(self, role: str, data_root: str) -> bool:
+        root = self.labels.get("data-root")
+        return self.labels.get("role") == role and os.path.realpath(root or "/") == os.path.realpath(data_root)
+
+
+@dataclass(frozen=True)
+class Vitals:
+    state: str
+    restarts: int
+    exit_code: int
+
+
+def find(engine: Engine) -> dict[str, Container]:
+    """Every container that has a name like ours, whoever made it."""
+    with engine.trying("list containers"):
+        rows = engine.api.containers(all=True, filters={"name": NAME_PREFIX})
+    found = {}
+    for row in rows:
+        ours = {key: value for key, value in (row.get("Labels") or {}).items() if key.startswith(LABEL_PREFIX)}
+        labels = {key.removeprefix(LABEL_PREFIX): value for key, value in ours.items()}
+        for name in (name.lstrip("/") for name in row["Names"] or []):
+            found[name] = Container(row["Id"], name, row["State"], row["ImageID"], labels)
+    return found
+
+
+def create(engine: Engine, name: str, labels: Mapping[str, str], config: Mapping[str, Any]) -> str:
+    body = {**config, "Labels": {LABEL_PREFIX + key: value for key, value in labels.items()}}
+    with engine.trying(f"create the container {name}"):
+        return str(engine.api.create_container_from_config(body, name)["Id"])
+
+
+def start(engine: Engine, name: str, container_id: str) -> None:
+    with engine.trying(f"start {name}", "Check that the image is the right one, and the devices, volumes and ulimits."):
+        engine.api.start(container_id)
+
+
+def remove(engine: Engine, name: str, container_id: str) -> None:
+    with contextlib.suppress(Gone), engine.trying(f"remove {name}"):
+        if vitals(engine, container_id).state == "running":
+            engine.api.stop(container_id, timeout=STOP_SECONDS)
+        engine.api.remove_container(container_id, force=True)
+
+
+def vitals(engine: Engine, container_id: str) -> Vitals:
+    with engine.trying("inspect a container"):
+        details = engine.api.inspect_container(container_id)
+    return Vitals(details["State"]["Status"], details["RestartCount"], details["State"]["ExitCode"])
+
+
+def wait_for_exit(engine: Engine, name: str, container_id: str, timeout: float) -> int:
+    def exit_code() -> int:
+        now = vitals(engine, container_id)
+        if now.state == "running":
+            raise NotYet("It still runs.")
+        return now.exit_code
+
+    remedy = "Check init_command, or raise timeout."
+    return wait_for(exit_code, timeout=timeout, what=f"{name} to end", remedy=remedy, interval=0.5)
+
+
+def last_lines(engine: Engine, container_id: str) -> str:
+    """The end of the log, which may hold secrets."""
+    try:
+        with engine.trying("read the log"):
+            log = engine.api.logs(container_id, tail=LOG_LINES)
+    except TelemetryError as error:
+        return f"({error})"
+    return str(log.decode(errors="replace").strip()) or "(nothing)"

@@ -1,0 +1,123 @@
+"""Getting the wanted image into the engine, from a registry or an archive."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Callable
+
+from ..errors import InvalidInput, TelemetryError, listing
+from ..waiting import within
+from .archive import ArchivedImage, fingerprint, is_archive, read_archive
+from .engine import Engine, Gone
+
+_REFERENCE = re.compile(r"(?!.*(\.\.|//))[A-Za-z0-9\[][\w.:/\[\]-]*(@sha256:[0-9a-f]{64})?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    id: str | None  # None while the engine lacks the content
+    action: str = "none"  # or pull, load, tag
+
+
+class ImageSource:
+    """The module's `image`. The action plugin describes an archive in `archive_images`, and copies it on demand."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self.given: str = (options["image"] or "").strip()
+        self._pull: str = options["pull"]
+        self._timeout: float = options["load_timeout"]
+        self._archived: list[ArchivedImage] = []
+        self.path: str | None = None
+        if options["archive_images"]:
+            self._archived = [ArchivedImage(**image) for image in options["archive_images"]]
+            self.path = options["archive_path"]
+        elif is_archive(self.given):
+            self._archived = read_archive(self.given)
+            self.path = self.given
+        elif not _REFERENCE.fullmatch(self.given):
+            raise InvalidInput(
+                f"image is {self.given!r}. Give an image's name, or the path of a .tar, .tar.gz or .tgz archive."
+            )
+
+    def find(self, engine: Engine) -> Image:
+        return self._find_archived(engine) if self._archived else self._find_named(engine)
+
+    def _find_named(self, engine: Engine) -> Image:
+        found = _inspect(engine, self.given)
+        if found:
+            self._check_architecture([found["Architecture"]], engine)
+            return Image(self.given, found["Id"])
+        if self._pull == "never":
+            raise InvalidInput(
+                f"The image {self.given} is not on the host, and pull is never. Load it, or give an archive as image."
+            )
+        return Image(self.given, None, "pull")
+
+    def _find_archived(self, engine: Engine) -> Image:
+        self._check_architecture([image.architecture for image in self._archived], engine)
+        wanted = next(image for image in self._archived if image.architecture == engine.architecture)
+        name = wanted.names[0]
+        for reference in (name, *wanted.ids):
+            found = _inspect(engine, reference)
+            if found and _is_same(found, wanted):
+                return Image(name, found["Id"], "none" if reference == name else "tag")
+        return Image(name, None, "load")
+
+    def _check_architecture(self, offered: list[str], engine: Engine) -> None:
+        if engine.architecture not in offered:
+            raise InvalidInput(
+                f"The image {self.given} is for {listing(offered)}, and the host is {engine.architecture}. "
+                "Give an image built for the host's architecture."
+            )
+
+    def provide(self, engine: Engine, image: Image) -> Image:
+        """Carry out `image.action`, and return the image as the engine then has it."""
+        if image.action == "none":
+            return image
+        if image.action == "pull":
+            remedy = "Check the name and the registry login, or give an archive as image."
+            self._transfer(engine, "pull", remedy, lambda api: api.pull(image.name, stream=True, decode=True))
+        elif image.action == "load":
+            remedy = "Check the archive and the engine's free space. A pure OCI archive needs Docker 25 or later."
+            self._transfer(engine, "load", remedy, self._load)
+        else:
+            repository, _, tag = image.name.rpartition(":")
+            with engine.trying(f"name the image {image.name}"):
+                engine.api.tag(image.id, repository, tag, force=True)
+        provided = self.find(engine)
+        if provided.action != "none":
+            raise TelemetryError(
+                f"Docker reported no error, yet does not have {image.name} as given in {self.given}. "
+                "Check `docker images`, and that nothing else replaces that tag."
+            )
+        return provided
+
+    def _load(self, api: Any) -> Iterable[dict[str, Any]]:
+        with open(str(self.path), "rb") as stream:
+            yield from api.load_image(stream, quiet=True)
+
+    def _transfer(self, engine: Engine, verb: str, remedy: str, start: Callable[[Any], Iterable[Any]]) -> None:
+        action = f"{verb} the image {self.given}"
+
+        def follow() -> None:
+            with contextlib.closing(engine.client(self._timeout)) as api, engine.trying(action, remedy):
+                for event in start(api):
+                    if failure := event.get("errorDetail", {}).get("message") or event.get("error"):
+                        raise TelemetryError(f"Docker could not {action}: {failure}. {remedy}")
+
+        within(self._timeout, follow, late=f"Docker did not {action} within {self._timeout:g} s. Raise load_timeout.")
+
+
+def _inspect(engine: Engine, reference: str) -> dict[str, Any] | None:
+    with contextlib.suppress(Gone), engine.trying(f"inspect the image {reference}", "Check the image's name."):
+        return dict(engine.api.inspect_image(reference))
+    return None
+
+
+def _is_same(found: Mapping[str, Any], wanted: ArchivedImage) -> bool:
+    content = fingerprint(found.get("RootFS", {}).get("Layers"), found.get("Config"))
+    return found["Id"] == wanted.ids[0] or (content == wanted.content and found["Architecture"] == wanted.architecture)

@@ -1,0 +1,182 @@
+"""The vendor's ini files, edited line by line: configparser would drop comments and change the keys' case."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InvalidInput, listing
+
+MASK = "********"
+SHORTEST_SECRET = 4  # masking "0" wherever it occurs would garble every message
+
+_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
+_SECTION = re.compile(r"\ufeff?\s*\[([^\]]+)\]")
+_ENTRY = re.compile(r"(?P<head>[ \t]*(?P<key>[^\s#;=:\[][^=:]*?)[ \t]*[=:][ \t]*)(?P<value>.*?)(?P<tail>\s*)", re.S)
+_SECRET_WORD = r"(?:m_?key|_key\b|token|passw|secret)"
+_SECRET = re.compile(_SECRET_WORD, re.I)
+_SECRET_IN_TEXT = re.compile(rf"""({_SECRET_WORD}\w*["']?[ \t]*[=:][ \t]*|--m_?key[ \t]+)\S+""", re.I)
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    value: str | bool | None  # None removes the key
+    section: str | None = None  # None means wherever the key is
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    section: str
+    key: str
+    value: str
+
+
+def parse_settings(given: Mapping[str, Any] | None) -> tuple[list[Setting], list[str]]:
+    """Settings from {key: value} and {section: {key: value}}, and faults. No fault quotes a value."""
+    settings, faults = [], []
+    for section, key, value in _flatten(given or {}):
+        if not all(_NAME.fullmatch(name) for name in (key, section) if name is not None):
+            shown = scrub(key if section is None else f"[{section}] {key}")
+            faults.append(f"The setting {shown!r} has no valid name. Use letters, digits and _ . - only.")
+        elif value is None or isinstance(value, bool):
+            settings.append(Setting(key, value, section))
+        elif not isinstance(value, (str, int, float)):
+            faults.append(f"The setting {key} is a {type(value).__name__}. Give text, a number or a boolean.")
+        elif not str(value).isprintable() or set(str(value)) & set(";'\""):
+            faults.append(f"The setting {key} holds a line break, a control character, a quote or ';'. Remove it.")
+        else:
+            settings.append(Setting(key, str(value).strip(), section))
+    return settings, faults
+
+
+def _flatten(given: Mapping[str, Any]) -> Iterator[tuple[str | None, str, Any]]:
+    for name, value in given.items():
+        if isinstance(value, Mapping):
+            yield from ((str(name), str(key), inner) for key, inner in value.items())
+        else:
+            yield None, str(name), value
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", text)  # splitlines() also breaks at form feeds and Unicode separators
+
+
+def entries(text: str) -> list[Entry]:
+    """Sections are in lower case, because the vendor's manual and files differ on theirs."""
+    found, section = [], ""
+    for number, line in enumerate(_lines(text)):
+        if header := _SECTION.match(line):
+            section = header[1].strip().lower()
+        elif entry := _ENTRY.fullmatch(line):
+            found.append(Entry(number, section, entry["key"], entry["value"]))
+    return found
+
+
+def values(text: str) -> dict[str, str]:
+    """What a file means, whatever its comments and spacing."""
+    return {f"[{entry.section}] {entry.key}": entry.value for entry in entries(text)}
+
+
+def value_of(text: str, key: str) -> str | None:
+    return next((entry.value for entry in reversed(entries(text)) if entry.key.lower() == key.lower()), None)
+
+
+def edit(text: str, settings: Sequence[Setting], home: str | None) -> str:
+    """`text` with the settings in force; a later one overrides an earlier one, and other lines keep their bytes.
+
+    A new key goes into the section `home`. With no `home`, only the values of existing keys may change.
+    """
+    existing = entries(text)
+    wanted: dict[tuple[str, str], Setting] = {}
+    faults = []
+    for setting in settings:
+        try:
+            wanted[_section_for(setting, existing, home), setting.key.lower()] = setting
+        except InvalidInput as fault:
+            faults.append(str(fault))
+    if faults:
+        raise InvalidInput(" ".join(faults))
+    for (section, _), setting in wanted.items():
+        text = _put(text, section, setting)
+    return text
+
+
+def _section_for(setting: Setting, existing: Sequence[Entry], home: str | None) -> str:
+    holders = sorted({entry.section for entry in existing if entry.key.lower() == setting.key.lower()})
+    if setting.section is not None:
+        holders = [setting.section.lower()] if home or setting.section.lower() in holders else []
+    if home is None and setting.value is None:
+        raise InvalidInput(f"The setting {setting.key} has no value. Give one, or leave the setting out.")
+    if len(holders) == 1:
+        return holders[0]
+    if home is not None and (home in holders or not holders):
+        return home
+    if holders:
+        raise InvalidInput(f"The key {setting.key} is in the sections {listing(holders)}. Nest it under one of them.")
+    known = listing([f"[{entry.section}] {entry.key}" for entry in existing], limit=60)
+    raise InvalidInput(f"The file has no key {setting.key} to set. Use one of: {known}.")
+
+
+def _put(text: str, section: str, setting: Setting) -> str:
+    lines = _lines(text)
+    neighbours = [entry for entry in entries(text) if entry.section == section]
+    matches = [entry for entry in neighbours if entry.key.lower() == setting.key.lower()]
+    for entry in matches:
+        parts = _ENTRY.fullmatch(lines[entry.line])
+        if setting.value is None:
+            lines[entry.line] = ""
+        elif parts and entry.value != _render(setting, entry.value):
+            lines[entry.line] = parts["head"] + _render(setting, entry.value) + parts["tail"]
+    if matches or setting.value is None:
+        return "".join(lines)
+
+    newline = "\r\n" if "\r\n" in text else "\n"
+    added = [f"{setting.key}={_render(setting, '')}{newline}"]
+    headers = [n for n, line in enumerate(lines) if (h := _SECTION.match(line)) and h[1].strip().lower() == section]
+    if headers:
+        position = max(headers + [entry.line for entry in neighbours]) + 1
+    else:
+        position = len(lines)
+        added.insert(0, f"[{setting.section or section}]{newline}")
+    if position and not lines[position - 1].endswith("\n"):
+        added.insert(0, newline)
+    return "".join(lines[:position] + added + lines[position:])
+
+
+def _render(setting: Setting, current: str) -> str:
+    """The vendor writes some booleans as 1 and 0, and others as true and false."""
+    if not isinstance(setting.value, bool):
+        return str(setting.value)
+    if current in ("0", "1") or setting.key.startswith("plugin_env_"):
+        return str(int(setting.value))
+    return current if current.lower() == str(setting.value).lower() else str(setting.value).lower()
+
+
+def is_secret(key: str, value: object) -> bool:
+    """The value counts too, for extra flags such as arg_12=--m_key 0x1."""
+    return bool(_SECRET.search(f"{key} {value}"))
+
+
+def secrets(pairs: Iterable[tuple[str, object]]) -> set[str]:
+    return {str(value) for key, value in pairs if is_secret(key, value) and len(str(value or "")) >= SHORTEST_SECRET}
+
+
+def scrub(text: str, known: Iterable[str] = ()) -> str:
+    """Foreign text, such as a log, without the known secrets or anything that is labelled as one."""
+    for secret in sorted(known, key=len, reverse=True):
+        text = text.replace(secret, MASK)
+    return _SECRET_IN_TEXT.sub(rf"\1{MASK}", text)
+
+
+def difference(before: str, after: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The values that differ, as they may be shown."""
+    old, new = values(before), values(after)
+
+    def shown(side: dict[str, str], other: dict[str, str], mask: str) -> dict[str, str]:
+        return {key: mask if is_secret(key, value) else value for key, value in side.items() if other.get(key) != value}
+
+    return shown(old, new, MASK), shown(new, old, f"{MASK} (new)")

@@ -1,0 +1,165 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: ufm_telemetry_instances
+short_description: Run a host's UFM Telemetry instances (TIs) in managed mode
+description:
+  - Checks the HCAs, ports, image and settings first, and reports all faults at once, before it changes anything.
+  - Creates each TI's ini once with the image's init command, edits only the values that differ, starts the
+    container C(aifabric-ti-PORT), and waits until its port serves samples. A host's TIs are handled concurrently.
+  - A TI is recreated only when its image, container options or ini differ from those that it was started with.
+  - A TI that has served samples and now answers without any may have been paused by UTM. It is left alone, with a
+    warning.
+author: aifabric.telemetry contributors
+extends_documentation_fragment:
+  - aifabric.telemetry.attributes
+  - aifabric.telemetry.docker
+  - aifabric.telemetry.docker.container
+options:
+  instances:
+    description:
+      - The host's TIs. Needed with O(state=present).
+      - With O(state=absent), the TIs to remove. Leave it out to remove all of ours under O(data_root).
+    type: list
+    elements: dict
+    suboptions:
+      port:
+        description: The TCP port that the TI serves on. It identifies the TI.
+        type: int
+        required: true
+      hca:
+        description: The HCA to collect from. V(auto) takes the first usable one, and keeps it while it is usable.
+        type: str
+        default: auto
+      settings:
+        description: Like O(settings), for this TI alone, and overriding it.
+        type: dict
+  prune:
+    description: Remove those TIs of ours that O(instances) does not list.
+    type: bool
+    default: false
+  sample_rate:
+    description: Seconds between samples.
+    type: int
+    default: 60
+  settings:
+    description:
+      - Further values for C(launch_ibdiagnet_config.ini) of every TI, by key, or by section and then key.
+      - A new key with no section goes into C([ibdiagnet]). A null value removes the key. A key that is no longer
+        listed keeps its last value.
+      - Values with a line break, a quote or C(;) are refused. C(m_key), tokens and passwords are never shown.
+    type: dict
+  listen_address:
+    description: The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
+    type: str
+    default: 0.0.0.0
+  init_command:
+    description:
+      - The command in the image that writes the ini. It runs only when the ini is missing.
+      - C({hca}), C({port}) and C({sample_rate}) are filled in.
+    type: list
+    elements: str
+    default: [/get_collectx_configs.sh, "sample_rate={sample_rate};hca={hca}"]
+  ulimits:
+    description: The containers' limits by name, each a number or C(SOFT:HARD). It replaces the whole default.
+    type: dict
+    default: {memlock: -1, stack: 67108864}
+  sysfs_root:
+    description: Where sysfs is mounted.
+    type: path
+    default: /sys
+"""
+
+EXAMPLES = r"""
+- name: Run two TIs from an archive on the controller
+  aifabric.telemetry.ufm_telemetry_instances:
+    image: /srv/images/ufm-telemetry.tar.gz
+    instances:
+      - {port: 8123, hca: mlx5_0}
+      - {port: 8124, hca: auto, settings: {sample_rate: 300}}
+    settings:
+      retention_age: 7d
+  become: true
+
+- name: Remove every TI, and keep the data
+  aifabric.telemetry.ufm_telemetry_instances:
+    state: absent
+  become: true
+"""
+
+RETURN = r"""
+instances:
+  description: Every TI that is listed, or is ours and was found, by port. Check mode returns the same.
+  returned: success, and when a container fails
+  type: list
+  elements: dict
+  contains:
+    port: {description: The TI's port., type: int, sample: 8123}
+    hca: {description: "Its HCA, with V(auto) resolved. Null for a TI that is not there.", type: str, sample: mlx5_0}
+    container: {description: The container's name., type: str, sample: aifabric-ti-8123}
+    action:
+      description: V(none), V(create), V(start), V(recreate), V(remove), or V(keep) for an unlisted TI that stays.
+      type: str
+    reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
+ready:
+  description:
+    - Whether nothing is left to change or to wait for.
+    - In check mode it is false whenever a real run has work, even if that work is only a wait and changes nothing.
+  returned: success
+  type: bool
+image:
+  description: The image's C(name), and the C(action) on it, which is V(none), V(pull), V(load) or V(tag).
+  returned: when an image is needed
+  type: dict
+  sample: {name: "mellanox/ufm-telemetry:latest", action: load}
+packages:
+  description: The packages that were installed, or would be.
+  returned: when the Docker SDK was missing
+  type: list
+  elements: str
+faults:
+  description: Every fault found, each with its remedy.
+  returned: when validation or a container fails
+  type: list
+  elements: str
+engine_missing:
+  description: True when the host has no Docker engine at all, as opposed to a stopped one.
+  returned: on that failure
+  type: bool
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import run_module
+from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS, take_secrets
+from ..module_utils.ufm.instances import converge
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    **CONTAINER_OPTIONS,
+    "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
+    "prune": {"type": "bool", "default": False},
+    "sample_rate": {"type": "int", "default": 60},
+    "listen_address": {"type": "str", "default": "0.0.0.0"},
+    "init_command": {
+        "type": "list",
+        "elements": "str",
+        "default": ["/get_collectx_configs.sh", "sample_rate={sample_rate};hca={hca}"],
+    },
+    "ulimits": {"type": "dict", "default": {"memlock": -1, "stack": 67108864}},
+    "sysfs_root": {"type": "path", "default": "/sys"},
+}
+
+
+def main() -> None:
+    module = AnsibleModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["instances"])])
+    options, module.no_log_values = take_secrets(module.params)
+    run_module(module, lambda: converge(options, check_mode=module.check_mode))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""The controller's side of the modules that run an image: it supplies the archive and the SDK where a host lacks them."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import InvalidInput, TelemetryError
+from ..module_utils.ufm.archive import is_archive
+from ..module_utils.ufm.engine import SDK_PACKAGE
+from .image_cache import describe
+
+Json = dict[str, Any]
+PACKAGE_MODULES = {"apt": "apt", "dnf": "dnf", "dnf4": "dnf", "dnf5": "dnf5", "yum": "dnf"}
+
+
+class ImageAction(ActionBase):
+    """The module is called first and says what it lacks, so a host that lacks nothing costs one call."""
+
+    module_name: str
+
+    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
+        super().run(tmp, task_vars)
+        self._variables = task_vars or {}
+        self._installed: Json = {}
+        try:
+            result = self._converge(dict(self._task.args))
+        except TelemetryError as error:
+            result = {"failed": True, "msg": str(error), "faults": [str(error)]}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        return {**result, **self._installed}
+
+    def _converge(self, arguments: Json) -> Json:
+        archive = self._find_archive(arguments)
+        if archive:
+            arguments["archive_images"] = describe(archive, constants.DEFAULT_LOCAL_TMP)
+            if self._connection.transport in ("local", "ansible.builtin.local"):
+                arguments["archive_path"] = archive
+        result = self._call(self.module_name, arguments)
+        if result.get("sdk_needed"):
+            self._install_sdk()
+            result = self._call(self.module_name, arguments)
+        if archive and result.get("archive_needed"):
+            result = self._call(self.module_name, {**arguments, "archive_path": self._copy(archive)})
+        return result
+
+    def _call(self, module: str, arguments: Json) -> Json:
+        return dict(self._execute_module(module_name=module, module_args=arguments, task_vars=self._variables))
+
+    def _find_archive(self, arguments: Json) -> str | None:
+        image = str(arguments.get("image") or "").strip()
+        if arguments.get("state") == "absent" or not is_archive(image):
+            return None
+        try:
+            return os.path.abspath(self._find_needle("files", os.path.expanduser(image)))
+        except AnsibleError:
+            raise InvalidInput(
+                f"The image archive {image} is not on the controller. Give its absolute path there."
+            ) from None
+
+    def _copy(self, archive: str) -> str:
+        """Into the task's own temporary folder, which is private to the remote user."""
+        shell = self._connection._shell
+        folder = shell.tmpdir or self._make_tmp_path()
+        copy = str(shell.join_path(folder, "image-archive"))
+        try:
+            self._transfer_file(archive, copy)
+            self._fixup_perms2((folder, copy), execute=False)
+        except AnsibleConnectionFailure:
+            raise
+        except AnsibleError as error:
+            raise TelemetryError(
+                f"{archive} could not be copied to {folder} on the host: {error}. "
+                "Free some space there, or set ansible_remote_tmp to a larger disk."
+            ) from None
+        return copy
+
+    def _install_sdk(self) -> None:
+        facts = self._call("ansible.legacy.setup", {"gather_subset": ["!all", "!min", "pkg_mgr"]})
+        manager = facts.get("ansible_facts", {}).get("ansible_pkg_mgr")
+        if manager not in PACKAGE_MODULES:
+            raise TelemetryError(f"The Docker SDK is missing, and the host has no apt or dnf. Install {SDK_PACKAGE}.")
+        module = f"ansible.legacy.{PACKAGE_MODULES[manager]}"
+        arguments: Json = {"name": [SDK_PACKAGE], "state": "present"}
+        arguments["install_recommends" if manager == "apt" else "install_weak_deps"] = False
+        result = self._call(module, arguments)
+        if result.get("failed") and manager == "apt":  # a fresh host has no package lists, or stale ones
+            result = self._call(module, {**arguments, "update_cache": True})
+        if result.get("failed"):
+            raise TelemetryError(
+                f"The Docker SDK is missing, and {manager} could not install {SDK_PACKAGE}: {result.get('msg')}. "
+                "Use become, and give the host a repository that has the package (EPEL on RHEL), or install it by hand."
+            )
+        if result.get("changed"):
+            self._installed = {"changed": True, "packages": [SDK_PACKAGE]}

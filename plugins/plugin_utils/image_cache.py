@@ -1,0 +1,38 @@
+"""Reads an image archive once in a run, however many hosts and tasks ask."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.errors import InvalidInput
+from ..module_utils.ufm.archive import read_archive
+
+
+def describe(path: str, cache_folder: str) -> list[dict[str, Any]]:
+    """The archive's images. Forks share no memory, so the first one leaves its answer, or its refusal, in a file."""
+    status = os.stat(path)
+    version = (os.path.realpath(path), status.st_ino, status.st_size, status.st_mtime_ns)
+    entry = Path(cache_folder, f"image-{hashlib.sha256(repr(version).encode()).hexdigest()}.json")
+    with entry.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not entry.exists():
+            draft = entry.with_suffix(".new")
+            draft.write_text(json.dumps(_read(path)))
+            draft.replace(entry)
+    answer = json.loads(entry.read_text())
+    if "refusal" in answer:
+        raise InvalidInput(answer["refusal"])
+    return list(answer["images"])
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        return {"images": [asdict(image) for image in read_archive(path)]}
+    except InvalidInput as error:
+        return {"refusal": str(error)}
