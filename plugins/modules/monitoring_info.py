@@ -1,0 +1,168 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: monitoring_info
+short_description: Ask Prometheus what it scrapes, and whether the samples are fresh
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+description:
+  - Reaches the stack's Prometheus through the API server's service proxy, or any Prometheus at O(url).
+  - A TI or DPU is fresh when its target is up and Prometheus holds one of its own counters with a timestamp within
+    O(max_age). The task fails when an expected one is not, and names it with the cause.
+options:
+  url:
+    description: The URL of Prometheus. With it no cluster is needed.
+    type: str
+  url_token:
+    description: A bearer token for O(url).
+    type: str
+  url_ca_cert:
+    description: The file of the CA of O(url).
+    type: path
+  expected_tis:
+    description: The TIs that must be fresh, as C(host:port). The host is the target's address or its C(ti_host).
+    type: list
+    elements: str
+    default: []
+  expected_dpus:
+    description: The DPUs that must be fresh, by C(dpu_instance).
+    type: list
+    elements: str
+    default: []
+  max_age:
+    description: The age in seconds up to which a sample is fresh. TIs stamp their samples with their own clock.
+    type: int
+    default: 300
+  queries:
+    description: Instant PromQL queries, each under a name of your choice. They run after the wait.
+    type: dict
+    default: {}
+  wait_timeout:
+    description: Seconds to wait for Prometheus to answer and for all that is expected to be fresh. V(0) looks once.
+    type: float
+    default: 120
+requirements:
+  - requests
+extends_documentation_fragment:
+  - aifabric.telemetry.attributes.info
+  - aifabric.telemetry.k8s
+  - aifabric.telemetry.k8s.timeout
+  - aifabric.telemetry.monitoring
+"""
+
+EXAMPLES = r"""
+- name: Wait for samples from a TI and a DPU
+  aifabric.telemetry.monitoring_info:
+    expected_tis: ["gpu01:8123"]
+    expected_dpus: [worker1-0000-89-00]
+
+- name: Count the DPUs that are down
+  aifabric.telemetry.monitoring_info:
+    url: https://prometheus.example.com
+    url_token: "{{ prometheus_token }}"
+    queries:
+      down: count(up{job="dts-metrics"} == 0)
+  register: prometheus
+"""
+
+RETURN = r"""
+targets:
+  description: The active targets of all jobs. C(health) is V(up), V(down) or V(unknown).
+  returned: success
+  type: list
+  elements: dict
+  sample:
+    - {job: ufm-telemetry, instance: "192.0.2.11:8123", health: up, error: "", labels: {ti_host: gpu01}}
+fresh_tis:
+  description: Those of O(expected_tis) that are fresh, sorted.
+  returned: when Prometheus answered
+  type: list
+  elements: str
+fresh_dpus:
+  description: Those of O(expected_dpus) that are fresh, sorted.
+  returned: when Prometheus answered
+  type: list
+  elements: str
+not_fresh:
+  description: The others. C(cause) is V(no_target), V(scrape_error), V(no_samples) or V(stale).
+  returned: when Prometheus answered
+  type: list
+  elements: dict
+  sample:
+    - {kind: DPU, name: worker2-0000-89-00, cause: no_samples, detail: answers with no samples; check its log}
+query_results:
+  description: The C(result) of each query, as Prometheus's API gives it, under the query's name.
+  returned: success
+  type: dict
+  sample:
+    down: [{metric: {}, value: [1767225600, "2"]}]
+"""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any, Callable
+
+from ..module_utils.entry import run_module
+from ..module_utils.errors import InvalidInput, NotYet
+from ..module_utils.kube import Kube
+from ..module_utils.kube_options import kube_module
+from ..module_utils.monitoring.freshness import DPU, TI, examine, explain
+from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
+from ..module_utils.monitoring.prometheus import Prometheus, at_url, through_proxy
+from ..module_utils.waiting import wait_for
+
+OPTIONS: dict[str, Any] = {
+    **STACK_OPTIONS,
+    "url": {"type": "str"},
+    "url_token": {"type": "str", "no_log": True},
+    "url_ca_cert": {"type": "path"},
+    "expected_tis": {"type": "list", "elements": "str", "default": []},
+    "expected_dpus": {"type": "list", "elements": "str", "default": []},
+    "max_age": {"type": "int", "default": 300},
+    "queries": {"type": "dict", "default": {}},
+    "wait_timeout": {"type": "float", "default": 120},
+}
+
+
+def connector(params: dict[str, Any]) -> Callable[[], Prometheus]:
+    if params["url"]:
+        return partial(at_url, params["url"], params["url_token"], params["url_ca_cert"], params["timeout"])
+    return partial(through_proxy, Kube(params, params["timeout"]), Stack(params["namespace"], params["release"]))
+
+
+def look(prometheus: Prometheus, params: dict[str, Any]) -> dict[str, Any]:
+    targets = prometheus.targets()
+    tis, ti_problems = examine(prometheus, targets, TI, params["expected_tis"] or [], params["max_age"])
+    dpus, dpu_problems = examine(prometheus, targets, DPU, params["expected_dpus"] or [], params["max_age"])
+    problems = ti_problems + dpu_problems
+    result = {"fresh_tis": tis, "fresh_dpus": dpus, "not_fresh": [asdict(problem) for problem in problems]}
+    if problems:
+        raise NotYet(explain(problems), **result)
+    return {
+        **result,
+        "targets": [asdict(target) for target in targets],
+        "query_results": {name: prometheus.query(str(query)) for name, query in (params["queries"] or {}).items()},
+    }
+
+
+def run(params: dict[str, Any]) -> dict[str, Any]:
+    if params["max_age"] < 1:
+        raise InvalidInput(f"max_age is {params['max_age']}. Give a positive number of seconds.")
+    connect = connector(params)
+    return wait_for(
+        lambda: look(connect(), params),
+        timeout=params["wait_timeout"],
+        what="fresh samples" if params["expected_tis"] or params["expected_dpus"] else "Prometheus",
+        remedy="If it is only slow, raise wait_timeout.",
+        interval=5,
+    )
+
+
+def main() -> None:
+    module = kube_module(OPTIONS)
+    run_module(module, lambda: run(module.params))
+
+
+if __name__ == "__main__":
+    main()

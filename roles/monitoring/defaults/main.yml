@@ -1,0 +1,50 @@
+---
+# Reaching the cluster. Empty credentials are filled in as vars/main.yml describes.
+monitoring_cluster: "{{ groups['monitoring_clusters'] | default([]) | first | default('') }}"
+monitoring_kubeconfig: ""
+monitoring_context: ""
+monitoring_auth: {}
+monitoring_namespace: "{{ hostvars[_monitoring_source].monitoring_namespace | default('kube-prometheus-stack') }}"
+monitoring_release: "{{ hostvars[_monitoring_source].monitoring_release | default('kube-prometheus-stack') }}"
+monitoring_request_timeout: "{{ hostvars[_monitoring_source].monitoring_request_timeout | default(30) }}"
+monitoring_wait_timeout: "{{ hostvars[_monitoring_source].monitoring_wait_timeout | default(600) }}"
+
+# The release.
+monitoring_chart: kube-prometheus-stack
+monitoring_chart_repository: https://prometheus-community.github.io/helm-charts
+monitoring_chart_version: "70.4.1"
+monitoring_chart_ca_cert: ""
+monitoring_chart_plain_http: false
+monitoring_helm_binary: helm
+monitoring_adopt: false
+monitoring_storage_class: local-path
+monitoring_storage_size: "10Gi"
+monitoring_node_selector:
+  node-role.kubernetes.io/control-plane: ""
+monitoring_tolerations:
+  - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+  - {key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule}
+monitoring_service_type: NodePort
+monitoring_node_exporter: false
+monitoring_kube_state_metrics: false
+monitoring_values: {}
+
+# Scrape jobs.
+monitoring_dts_namespace: "{{ dts_namespace | default('dpf-operator-system') }}"
+monitoring_dts_name: "{{ dts_name | default('', true) }}"
+monitoring_dts_discovery: endpointslice
+monitoring_dts_scrape_interval: 30
+monitoring_dts_scrape_timeout: 0
+monitoring_ti_hosts: []
+monitoring_ti_scrape_interval: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_interval | default(30) }}"
+monitoring_ti_scrape_timeout: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_timeout | default(0) }}"
+monitoring_ti_metrics_path: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
+
+# Verification.
+monitoring_expected_tis: []
+monitoring_expected_dpus: []
+monitoring_max_age: "{{ hostvars[_monitoring_source].monitoring_max_age | default(300) }}"
+monitoring_verify_timeout: "{{ hostvars[_monitoring_source].monitoring_verify_timeout | default(300) }}"
+monitoring_prometheus_url: "{{ hostvars[_monitoring_source].monitoring_prometheus_url | default('') }}"
+monitoring_prometheus_token: ""
+monitoring_prometheus_ca_cert: "{{ hostvars[_monitoring_source].monitoring_prometheus_ca_cert | default('') }}"

@@ -1,0 +1,210 @@
+---
+argument_specs:
+  main:
+    short_description: Install kube-prometheus-stack and make it scrape DTS
+    options:
+      monitoring_cluster: &cluster
+        description: The host of monitoring_clusters whose settings other hosts take.
+        type: str
+        default: "{{ groups['monitoring_clusters'] | default([]) | first | default('') }}"
+      monitoring_kubeconfig: &kubeconfig
+        description: A kubeconfig's path or content. When empty, monitoring_cluster's, then telemetry_kubeconfig.
+        type: raw
+        default: ""
+      monitoring_context: &context
+        description: Its context. When empty, monitoring_cluster's, then telemetry_kube_context.
+        type: str
+        default: ""
+      monitoring_auth: &auth
+        description: Other authentication options. When empty, monitoring_cluster's, then telemetry_kube_auth.
+        type: dict
+        default: {}
+      monitoring_namespace: &namespace
+        description: The stack's namespace.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_namespace | default('kube-prometheus-stack') }}"
+      monitoring_release: &release
+        description: The name of its Helm release.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_release | default('kube-prometheus-stack') }}"
+      monitoring_request_timeout: &request_timeout
+        description: Seconds for one request.
+        type: float
+        default: "{{ hostvars[_monitoring_source].monitoring_request_timeout | default(30) }}"
+      monitoring_wait_timeout: &wait_timeout
+        description: Seconds for each step of Helm, and for the stack to be there.
+        type: float
+        default: "{{ hostvars[_monitoring_source].monitoring_wait_timeout | default(600) }}"
+      monitoring_chart:
+        description: A name in the repository, an oci:// reference, or an archive's path on the controller.
+        type: str
+        default: kube-prometheus-stack
+      monitoring_chart_repository:
+        description: The repository's URL.
+        type: str
+        default: https://prometheus-community.github.io/helm-charts
+      monitoring_chart_version:
+        description: The chart's exact version. An archive's own counts instead.
+        type: str
+        default: "70.4.1"
+      monitoring_chart_ca_cert:
+        description: The file of the CA of the repository or registry.
+        type: str
+        default: ""
+      monitoring_chart_plain_http:
+        description: Reach the OCI registry without TLS.
+        type: bool
+        default: false
+      monitoring_helm_binary: &helm_binary
+        description: The Helm program on the controller.
+        type: str
+        default: helm
+      monitoring_adopt: &adopt
+        description: Upgrade or remove a release of this name that something else installed.
+        type: bool
+        default: false
+      monitoring_storage_class:
+        description: The volumes' class. When empty, the cluster's default.
+        type: str
+        default: local-path
+      monitoring_storage_size:
+        description: The size of each volume.
+        type: str
+        default: "10Gi"
+      monitoring_node_selector:
+        description: The labels of the nodes to run on.
+        type: dict
+        default:
+          node-role.kubernetes.io/control-plane: ""
+      monitoring_tolerations:
+        description: The pods' tolerations.
+        type: list
+        elements: dict
+        default:
+          - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+          - {key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule}
+      monitoring_service_type:
+        description: The type of the Services of Prometheus, Alertmanager and Grafana.
+        type: str
+        choices: [ClusterIP, NodePort, LoadBalancer]
+        default: NodePort
+      monitoring_node_exporter:
+        description: Whether to run node-exporter.
+        type: bool
+        default: false
+      monitoring_kube_state_metrics:
+        description: Whether to run kube-state-metrics.
+        type: bool
+        default: false
+      monitoring_values:
+        description: Chart values, merged over ours.
+        type: dict
+        default: {}
+      monitoring_dts_namespace:
+        description: Where to look for DTS.
+        type: str
+        default: "{{ dts_namespace | default('dpf-operator-system') }}"
+      monitoring_dts_name:
+        description: The DTS service to scrape. When empty, all that are found.
+        type: str
+        default: "{{ dts_name | default('', true) }}"
+      monitoring_dts_discovery:
+        description: How Prometheus finds the DPUs.
+        type: str
+        choices: [endpointslice, srv]
+        default: endpointslice
+      monitoring_dts_scrape_interval:
+        description: Seconds between two scrapes of a DPU.
+        type: int
+        default: 30
+      monitoring_dts_scrape_timeout:
+        description: Seconds for one scrape of a DPU. 0 means the interval, up to 10.
+        type: int
+        default: 0
+
+  register:
+    short_description: Replace the TI targets of some hosts
+    options:
+      monitoring_cluster: *cluster
+      monitoring_kubeconfig: *kubeconfig
+      monitoring_context: *context
+      monitoring_auth: *auth
+      monitoring_namespace: *namespace
+      monitoring_release: *release
+      monitoring_request_timeout: *request_timeout
+      monitoring_wait_timeout: *wait_timeout
+      monitoring_ti_hosts:
+        description: The hosts whose targets are replaced, as in option ti_hosts of monitoring_content.
+        type: list
+        elements: dict
+        default: []
+      monitoring_ti_scrape_interval:
+        description: Seconds between two scrapes of a TI.
+        type: int
+        default: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_interval | default(30) }}"
+      monitoring_ti_scrape_timeout:
+        description: Seconds for one scrape of a TI. 0 means the interval, up to 25.
+        type: int
+        default: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_timeout | default(0) }}"
+      monitoring_ti_metrics_path:
+        description: The path at which TIs serve their counters.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
+
+  verify:
+    short_description: Prove that Prometheus has fresh samples
+    options:
+      monitoring_cluster: *cluster
+      monitoring_kubeconfig: *kubeconfig
+      monitoring_context: *context
+      monitoring_auth: *auth
+      monitoring_namespace: *namespace
+      monitoring_release: *release
+      monitoring_request_timeout: *request_timeout
+      monitoring_expected_tis:
+        description: The TIs that must have fresh samples, as host:port.
+        type: list
+        elements: str
+        default: []
+      monitoring_expected_dpus:
+        description: The DPUs that must have fresh samples, by dpu_instance.
+        type: list
+        elements: str
+        default: []
+      monitoring_max_age:
+        description: The age in seconds up to which a sample is fresh.
+        type: int
+        default: "{{ hostvars[_monitoring_source].monitoring_max_age | default(300) }}"
+      monitoring_verify_timeout:
+        description: Seconds to wait for fresh samples.
+        type: float
+        default: "{{ hostvars[_monitoring_source].monitoring_verify_timeout | default(300) }}"
+      monitoring_prometheus_url:
+        description: The URL of Prometheus. When empty, the API server's proxy is used.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_url | default('') }}"
+      monitoring_prometheus_token:
+        description: A bearer token for that URL. When empty, monitoring_cluster's.
+        type: str
+        default: ""
+      monitoring_prometheus_ca_cert:
+        description: The file of that URL's CA.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_ca_cert | default('') }}"
+
+  remove:
+    short_description: Remove the scrape jobs and the release
+    options:
+      monitoring_cluster: *cluster
+      monitoring_kubeconfig: *kubeconfig
+      monitoring_context: *context
+      monitoring_auth: *auth
+      monitoring_namespace: *namespace
+      monitoring_release: *release
+      monitoring_request_timeout: *request_timeout
+      monitoring_wait_timeout: *wait_timeout
+      monitoring_helm_binary: *helm_binary
+      monitoring_adopt: *adopt
+      telemetry_purge_data:
+        description: Also delete the volumes and the Grafana password. It is false unless set.
+        type: bool

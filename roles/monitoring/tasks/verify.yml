@@ -1,0 +1,31 @@
+---
+- name: Verify from the controller
+  delegate_to: localhost
+  vars:
+    ansible_connection: local
+    ansible_become: false
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  module_defaults:
+    group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
+  block:
+    - name: Wait for fresh samples in Prometheus
+      aifabric.telemetry.monitoring_info:
+        namespace: "{{ monitoring_namespace }}"
+        release: "{{ monitoring_release }}"
+        url: "{{ monitoring_prometheus_url | default(omit, true) }}"
+        url_token: "{{ _monitoring_token | default(omit, true) }}"
+        url_ca_cert: "{{ monitoring_prometheus_ca_cert | default(omit, true) }}"
+        expected_tis: "{{ monitoring_expected_tis }}"
+        expected_dpus: "{{ monitoring_expected_dpus }}"
+        max_age: "{{ monitoring_max_age }}"
+        wait_timeout: "{{ monitoring_verify_timeout }}"
+      register: _monitoring_seen
+
+- name: Show what Prometheus has fresh samples of
+  ansible.builtin.debug:
+    msg: >-
+      Prometheus answers and scrapes {{ _monitoring_seen.targets | length }} targets.
+      {%- for kind, names in [('TIs', _monitoring_seen.fresh_tis), ('DPUs', _monitoring_seen.fresh_dpus)] if names %}
+      {{ kind }} with fresh samples ({{ names | length }}):
+      {{ names[:20] | join(', ') }}{{ ' and more' if names | length > 20 else '' }}.
+      {%- endfor %}
