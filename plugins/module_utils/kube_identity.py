@@ -60,6 +60,7 @@ def resolve(options: Mapping[str, Any]) -> Json:
         user["as"] = options["impersonate_user"]
     if options.get("impersonate_groups"):
         user["as-groups"] = list(options["impersonate_groups"])
+    cluster, user = _anchored(cluster, os.getcwd()), _anchored(user, os.getcwd())  # Helm reads it from another folder
     _check(cluster, user)
     return {
         "apiVersion": "v1",
