@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule, env_fallback
@@ -41,19 +42,26 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+class _KubeModule(AnsibleModule):
+    """Shows Ansible only the kubeconfig's secrets while it checks and logs the options.
+
+    no_log masks every word of a value in all output, and the newest ansible-core cannot be told to forget one. A
+    kubeconfig's path, and words in it such as "Config" or a namespace, also occur in our results.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.params["kubeconfig"] = self._kubeconfig
+
+    def _load_params(self) -> None:
+        super()._load_params()
+        given = self._kubeconfig = self.params.get("kubeconfig") or os.environ.get("K8S_AUTH_KUBECONFIG")
+        is_path = isinstance(given, str) and "\n" not in given
+        if is_path or isinstance(given, dict):
+            self.params["kubeconfig"] = sorted(kube_identity.secrets(given))
+
+
 def kube_module(options: dict[str, Any], **settings: Any) -> AnsibleModule:
     """A module with `options`, the authentication options and `timeout`, which are what `Kube` takes."""
     spec = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}, **options}
-    module = AnsibleModule(argument_spec=spec, supports_check_mode=True, **settings)
-    # no_log keeps an inline kubeconfig out of the host's log, but it would also mask its harmless words, such as a
-    # namespace or the file's path, in our results.
-    kubeconfig = module.params["kubeconfig"]
-    if "\n" not in str(kubeconfig):
-        module.no_log_values -= _leaves(kubeconfig) - kube_identity.secrets(kubeconfig)
-    return module
-
-
-def _leaves(value: Any) -> set[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    return set().union(*map(_leaves, value)) if isinstance(value, list) else {str(value)}
+    return _KubeModule(argument_spec=spec, supports_check_mode=True, **settings)
