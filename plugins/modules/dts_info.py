@@ -1,17 +1,15 @@
 #!/usr/bin/python
-# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: dts_info
 short_description: List the DTS services of a DPF cluster and the DPUs behind them
-version_added: 1.0.0
+version_added: 0.1.0
 description:
   - Finds the DOCA Telemetry Service (DTS) among DPF's objects, and reads its targets from the EndpointSlices.
   - With O(srv_names) it asks DNS instead, from the host that it runs on, such as a node of the cluster. That takes
     no kubeconfig and no Kubernetes library, only C(dig) or the Python library C(dnspython).
-author: AI Fabric Telemetry contributors (@aifabric)
+author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
   - aifabric.telemetry.k8s
   - aifabric.telemetry.attributes.info

@@ -17,6 +17,7 @@ from .objects import (
     is_marked,
     is_paused,
     name_of,
+    title,
 )
 
 OWNED_BY = "svc.dpu.nvidia.com/owned-by-dpudeployment"
@@ -36,6 +37,7 @@ class Workload:
     key: str | None = None
     owner: Json | None = None  # what holds configPorts: the DPUServiceConfiguration, or the standalone DPUService
     template: Json | None = None
+    node_effect: Json | None = None  # what the DPUDeployment does to its hosts for a new revision
     revisions: list[Json] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -101,6 +103,12 @@ class Cluster:
             raise ambiguous(f"The name {name!r} fits several services", candidates)
         return candidates
 
+    @property
+    def owners(self) -> dict[str, Json]:
+        """Every object that can hold configPorts, used or not, by its title."""
+        standalone = [workload.revisions[0] for workload in self.workloads if workload.deployment is None]
+        return {title(obj): obj for obj in (*self.configurations, *standalone)}
+
     def users_of(self, owner: Json) -> list[Workload]:
         return [workload for workload in self.workloads if workload.owner is owner]
 
@@ -139,6 +147,7 @@ def relate(
             key,
             configuration_named.get(dig(parts, "serviceConfiguration")),
             template_named.get(dig(parts, "serviceTemplate")),
+            dig(deployment, "spec", "dpus", "nodeEffect"),
         )
         for deployment in deployments
         if not is_deleting(deployment)
