@@ -1,0 +1,20 @@
+---
+# Empty values are left out, so that K8S_AUTH_* and KUBECONFIG apply.
+_dts_given:
+  kubeconfig: "{{ dts_kubeconfig }}"
+  context: "{{ dts_context }}"
+  namespace: "{{ dts_namespace }}"
+  name: "{{ dts_name }}"
+_dts_mapping: "{{ (dts_auth | from_yaml if dts_auth is string else dts_auth) or {} }}"
+_dts_options: "{{ _dts_mapping | combine(_dts_given | dict2items | selectattr('value') | items2dict) }}"
+
+_dts_current: "{{ _dts_found.services | selectattr('current') | list }}"
+_dts_closed: "{{ _dts_current | rejectattr('exposed') | map(attribute='name') | list }}"
+# Only a headless Service with endpoints has SRV records for DPUs.
+_dts_in_dns: "{{ _dts_current | selectattr('service_type', 'eq', 'None') | selectattr('targets') | list }}"
+_dts_dns_check:
+  srv_names: "{{ _dts_in_dns | map(attribute='srv_name') | list }}"
+  expected_targets: "{{ _dts_in_dns | map(attribute='targets') | flatten }}"
+  nameserver: "{{ dts_nameserver or '' }}"
+  wait_timeout: "{{ [dts_wait_timeout | float, 60] | min }}"
+  timeout: 5
