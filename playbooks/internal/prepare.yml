@@ -1,0 +1,34 @@
+---
+# The first play of every playbook. One host does the work, and a fault here ends the run.
+- name: Read the inventory
+  hosts: all:localhost
+  gather_facts: false
+  any_errors_fatal: true
+  run_once: true  # noqa: run-once[play]
+  vars:
+    _hostlist_file: "{{ telemetry_hostlist_file | default('', true) | trim }}"
+    _hostlist_text: "{{ telemetry_hostlist_text | default('', true) }}"
+    _part_names:
+      ufm_telemetry: telemetry instances
+      utm_hosts: the UTM server
+      dpf_clusters: DTS
+      monitoring_clusters: the monitoring stack
+    _skipped: "{{ _telemetry_groups | reject('in', groups | dict2items | selectattr('value') | map(attribute='key') | list) | list }}"
+  tasks:
+    - name: Take hosts from the hostlist
+      ansible.builtin.include_tasks: ../tasks/hostlist.yml
+      when: _hostlist_file != '' or _hostlist_text | trim != ''
+
+    - name: Refuse an inventory that is empty or only partly read
+      ansible.builtin.fail:
+        msg: >-
+          {{ 'A hostlist in the inventory was refused; the warning above names its faults. Correct it and run again.'
+          if _telemetry_inventory_failed is defined else
+          'The inventory has no hosts. Give one with -i, or a hostlist with -e telemetry_hostlist_file=PATH.' }}
+      when: _telemetry_inventory_failed is defined or groups['all'] | length == 0
+
+    - name: Name the parts that the inventory does not describe
+      ansible.builtin.debug:
+        msg: >-
+          Skipping {{ _skipped | map('extract', _part_names) | join(', ') }}: no host is in {{ _skipped | join(', ') }}.
+      when: _skipped | length > 0

@@ -1,0 +1,13 @@
+---
+# UTM and the telemetry instances, registered with UTM and Prometheus.
+- name: Prepare
+  ansible.builtin.import_playbook: internal/prepare.yml
+  vars:
+    _telemetry_groups: [ufm_telemetry, utm_hosts]
+
+- name: Deploy managed telemetry
+  hosts: ~^(ufm_telemetry|utm_hosts)$
+  gather_facts: false
+  tasks:
+    - name: Collect InfiniBand telemetry
+      ansible.builtin.import_tasks: tasks/managed_telemetry.yml

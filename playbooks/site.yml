@@ -1,0 +1,21 @@
+---
+# Everything that the inventory describes, then the proof that data flows.
+- name: Prepare
+  ansible.builtin.import_playbook: internal/prepare.yml
+  vars:
+    _telemetry_groups: [ufm_telemetry, utm_hosts, dpf_clusters, monitoring_clusters]
+
+# One play for all parts: Ansible ends a run when all hosts of a play fail, and most parts have a single host.
+- name: Deploy fabric telemetry
+  hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters)$
+  gather_facts: false
+  tasks:
+    - name: Monitor the DPUs
+      ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
+
+    - name: Collect InfiniBand telemetry
+      ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+
+    - name: Prove that data flows
+      ansible.builtin.import_tasks: tasks/verify.yml
+      when: not ansible_check_mode

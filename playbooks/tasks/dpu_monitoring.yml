@@ -1,0 +1,10 @@
+---
+- name: Expose DTS
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.dts
+  when: "'dpf_clusters' in group_names"
+
+- name: Install the monitoring stack
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.monitoring
+  when: "'monitoring_clusters' in group_names"

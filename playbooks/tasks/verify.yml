@@ -1,0 +1,10 @@
+---
+- name: Verify the telemetry instances
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.ufm_telemetry
+    tasks_from: verify
+  when: "'ufm_telemetry' in group_names"
+
+- name: Verify the cluster
+  ansible.builtin.include_tasks: verify_cluster.yml
+  when: "'dpf_clusters' in group_names or 'monitoring_clusters' in group_names"

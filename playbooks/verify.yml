@@ -1,0 +1,13 @@
+---
+# Proves that each telemetry instance and DPU delivers fresh samples. Changes nothing.
+- name: Prepare
+  ansible.builtin.import_playbook: internal/prepare.yml
+  vars:
+    _telemetry_groups: [ufm_telemetry, dpf_clusters, monitoring_clusters]
+
+- name: Verify fabric telemetry
+  hosts: ~^(ufm_telemetry|dpf_clusters|monitoring_clusters)$
+  gather_facts: false
+  tasks:
+    - name: Prove that data flows
+      ansible.builtin.import_tasks: tasks/verify.yml

@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import TelemetryError
+from ..module_utils.ufm.routes import Json, route
+
+INSTANCES = {"type": "list", "elements": "dict", "required": True}
+
+
+class _TaskInventory:
+    def __init__(self, task_vars: Json, templar: Any) -> None:
+        self.host = str(task_vars["inventory_hostname"])
+        self._variables = task_vars
+        self._templar = templar
+
+    def group(self, name: str) -> Sequence[str]:
+        return self._variables["groups"].get(name, [])
+
+    def variable(self, name: str, host: str | None = None) -> Any:
+        if host in (None, self.host):
+            return self._templar.template(self._variables[name]) or None if name in self._variables else None
+        hostvars = self._variables["hostvars"]
+        return hostvars[host].get(name) or None if host in hostvars else None
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
+        super().run(tmp, task_vars)
+        _, options = self.validate_argument_spec({"instances": INSTANCES})
+        try:
+            return {
+                "changed": False,
+                "route": route(_TaskInventory(task_vars or {}, self._templar), options["instances"]),
+            }
+        except TelemetryError as error:
+            return {"failed": True, "msg": str(error)}

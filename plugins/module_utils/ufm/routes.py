@@ -1,0 +1,117 @@
+"""How UTM and Prometheus reach a host's TIs, and which UTM and Prometheus those are."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from ..addresses import host_port, is_loopback
+from ..errors import InvalidInput
+from ..http import base_url
+from .hostlist import LOCAL_NAMES
+from .utm_status import canonical_url
+
+Json = dict[str, Any]
+
+UTM_PORT = 8888
+CONTROLLER = "localhost"
+_CLUSTER_VARIABLES = ("monitoring_cluster", "monitoring_kubeconfig", "monitoring_auth")
+_STACK_VARIABLES = ("monitoring_context", "monitoring_namespace", "monitoring_release", "monitoring_prometheus_url")
+
+
+class Inventory(Protocol):
+    """The run as one host sees it."""
+
+    host: str
+
+    def group(self, name: str) -> Sequence[str]: ...
+
+    def variable(self, name: str, host: str | None = None) -> Any:
+        """This host's variable, or another's. None when it is unset or blank."""
+
+
+def route(inventory: Inventory, instances: Sequence[Mapping[str, Any]]) -> Json:
+    """`utm_url`, `stack` and `prometheus` are equal for hosts that one call can cover, and empty where there is none."""
+    machine = _machine(inventory, inventory.host)
+    address = str(inventory.variable("ufm_telemetry_address") or _address(inventory, machine)).strip("[] ")
+    if canonical_url(f"http://{host_port(address, 1)}") is None:
+        raise InvalidInput(f"{address!r} is not a host name or an IP address. Set ufm_telemetry_address to one.")
+    utm_host = _utm_host(inventory)
+    utm_url = _utm_url(inventory, utm_host)
+    stack, prometheus = _monitoring(inventory)
+    if is_loopback(address):
+        _check_loopback(address, "Prometheus", is_own=not prometheus)
+        _check_loopback(address, "UTM", is_own=not utm_url or _utm_machine(inventory, utm_host, utm_url) == machine)
+
+    ours = [{"address": address, "port": int(ti["port"]), "hca": ti.get("hca")} for ti in instances]
+    listed = [host_port(address, int(ti["port"])) for ti in instances if ti.get("action") != "keep"]
+    return {
+        "host": inventory.host,
+        "utm_url": utm_url,
+        "stack": stack,
+        "prometheus": prometheus,
+        "targets": listed,
+        "members": [{"url": f"http://{ti}", "group": inventory.variable("ufm_telemetry_group")} for ti in listed],
+        "scrape": {"host": inventory.host, "instances": ours},
+    }
+
+
+def _check_loopback(address: str, service: str, *, is_own: bool) -> None:
+    if not is_own:
+        raise InvalidInput(
+            f"{service} runs elsewhere and cannot reach this host's TIs at {address}. "
+            "Set ufm_telemetry_address to a name or address of the host that it can reach."
+        )
+
+
+def _machine(inventory: Inventory, host: str) -> str:
+    if host.lower() not in LOCAL_NAMES:
+        return host
+    return inventory.variable("ufm_telemetry_local_host") or CONTROLLER
+
+
+def _address(inventory: Inventory, machine: str) -> str:
+    if machine == CONTROLLER:
+        return inventory.host if inventory.host.lower() in LOCAL_NAMES else CONTROLLER
+    return str(inventory.variable("ansible_host", machine) or machine)
+
+
+def _utm_host(inventory: Inventory) -> str | None:
+    hosts = inventory.group("utm_hosts")
+    if inventory.host in hosts:
+        return inventory.host
+    if len(hosts) > 1 and not inventory.variable("utm_url"):
+        raise InvalidInput(f"utm_hosts has {len(hosts)} hosts. Set utm_url to say which one manages this host's TIs.")
+    return hosts[0] if len(hosts) == 1 else None
+
+
+def _utm_url(inventory: Inventory, utm_host: str | None) -> str:
+    given = inventory.variable("utm_url") or (utm_host and inventory.variable("utm_url", utm_host))
+    if given:
+        return base_url(str(given), "utm_url")
+    if utm_host:
+        machine = _machine(inventory, utm_host)
+        address = "127.0.0.1" if machine == CONTROLLER else _address(inventory, machine)
+        return f"http://{host_port(address, UTM_PORT)}"
+    if inventory.variable("utm_mode") not in (None, "standalone"):
+        raise InvalidInput(f"utm_mode is {inventory.variable('utm_mode')}, but nothing says where UTM is. Set utm_url.")
+    return ""
+
+
+def _utm_machine(inventory: Inventory, utm_host: str | None, utm_url: str) -> str | None:
+    if is_loopback(urlsplit(utm_url).hostname or ""):
+        caller = inventory.variable("utm_api_host") or (utm_host and inventory.variable("utm_api_host", utm_host))
+        return caller or CONTROLLER
+    return _machine(inventory, utm_host) if utm_host else None
+
+
+def _monitoring(inventory: Inventory) -> tuple[str, str]:
+    """Digests, since the variables may hold credentials."""
+    cluster = [*inventory.group("monitoring_clusters")[:1], *map(inventory.variable, _CLUSTER_VARIABLES)]
+    stack = list(map(inventory.variable, _STACK_VARIABLES))
+    digest = hashlib.sha256(json.dumps([cluster, stack], sort_keys=True, default=str).encode()).hexdigest()[:12]
+    has_url = inventory.variable("monitoring_prometheus_url")
+    return digest if any(cluster) else "", digest if any(cluster) or has_url else ""

@@ -1,0 +1,44 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: ufm_telemetry_route
+short_description: Work out how UTM and Prometheus reach a host's telemetry instances
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+description:
+  - Reads C(ufm_telemetry_address), C(utm_url) and the monitoring variables of the host, with defaults from the
+    groups C(utm_hosts) and C(monitoring_clusters) where they are in sight.
+  - Refuses a loopback address that would be given to a service on another machine.
+  - Runs on the controller, and does not contact the host.
+extends_documentation_fragment:
+  - aifabric.telemetry.attributes.info
+options:
+  instances:
+    description: The host's instances, as M(aifabric.telemetry.ufm_telemetry_instances) takes or returns them.
+    type: list
+    elements: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Find this host's UTM and member URLs
+  aifabric.telemetry.ufm_telemetry_route:
+    instances: "{{ ufm_telemetry_instances }}"
+  register: found
+"""
+
+RETURN = r"""
+route:
+  description: Where the instances report to.
+  returned: success
+  type: dict
+  contains:
+    host: {description: The inventory host., type: str}
+    utm_url: {description: "Its UTM, or empty.", type: str}
+    stack: {description: "Equal for hosts that one monitoring stack scrapes, and empty for none.", type: str}
+    prometheus: {description: "The same, counting a Prometheus that is known only by its URL.", type: str}
+    targets: {description: "The listed instances, as C(host:port).", type: list, elements: str}
+    members: {description: "The same, as members for M(aifabric.telemetry.utm_members).", type: list, elements: dict}
+    scrape: {description: The host as an item of C(ti_hosts) in M(aifabric.telemetry.monitoring_content)., type: dict}
+"""

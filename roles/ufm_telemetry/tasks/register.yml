@@ -1,0 +1,7 @@
+---
+- name: Choose leaders
+  ansible.builtin.import_tasks: leaders.yml
+
+- name: Tell UTM and Prometheus
+  ansible.builtin.include_tasks: register_batch.yml
+  when: inventory_hostname in _ufm_telemetry_leaders.utm_url + _ufm_telemetry_leaders.stack

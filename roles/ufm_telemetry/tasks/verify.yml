@@ -1,0 +1,22 @@
+---
+- name: Work out how Prometheus knows the instances
+  aifabric.telemetry.ufm_telemetry_route:
+    instances: "{{ ufm_telemetry_instances }}"
+  register: _ufm_telemetry
+
+- name: Read the instances directly, since no Prometheus is described
+  ansible.builtin.include_tasks: verify_directly.yml
+  when: _ufm_telemetry.route.prometheus == ''
+
+- name: Choose leaders
+  ansible.builtin.import_tasks: leaders.yml
+
+- name: Ask Prometheus for the instances' samples
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.monitoring
+    tasks_from: verify
+  vars:
+    monitoring_expected_tis: >-
+      {{ _ufm_telemetry_routes | selectattr('prometheus', 'eq', _ufm_telemetry.route.prometheus)
+      | map(attribute='targets') | flatten }}
+  when: inventory_hostname in _ufm_telemetry_leaders.prometheus

@@ -1,0 +1,17 @@
+---
+# The server.
+utm_mode: "{{ hostvars[_utm_source].utm_mode | default('standalone') }}"
+utm_image: ""
+utm_settings: {}
+utm_server_options: {}
+
+# Reaching it.
+utm_api_host: "{{ hostvars[_utm_source].utm_api_host | default('') }}"
+utm_status_query: "{{ hostvars[_utm_source].utm_status_query | default('') }}"
+utm_username: "{{ hostvars[_utm_source].utm_username | default('') }}"
+utm_password: ""
+utm_validate_certs: "{{ hostvars[_utm_source].utm_validate_certs | default(true) }}"
+utm_ca_cert: "{{ hostvars[_utm_source].utm_ca_cert | default('') }}"
+utm_use_proxy: "{{ hostvars[_utm_source].utm_use_proxy | default(false) }}"
+utm_timeout: "{{ hostvars[_utm_source].utm_timeout | default(30) }}"
+utm_wait_timeout: "{{ hostvars[_utm_source].utm_wait_timeout | default(300) }}"

@@ -1,0 +1,31 @@
+---
+# A TI's host takes the settings for reaching UTM from UTM's host, when that is the only one in sight.
+_utm_in_sight: "{{ groups['utm_hosts'] | default([]) }}"
+_utm_source: "{{ _utm_in_sight[0] if _utm_in_sight | length == 1 else inventory_hostname }}"
+
+_utm_machine: >-
+  {{ ufm_telemetry_local_host | default(inventory_hostname, true)
+  if inventory_hostname in ['localhost', '127.0.0.1'] else inventory_hostname }}
+
+_utm_server: >-
+  {{ {
+    'docker_host': telemetry_docker_host | default('unix:///var/run/docker.sock', true),
+    'data_root': telemetry_data_root | default('/var/lib/managed_telemetry', true),
+    'install_packages': telemetry_install_packages | default(true),
+    'wait_timeout': utm_wait_timeout,
+  } | combine(utm_server_options) }}
+
+_utm_api:
+  url: "{{ utm_url }}"
+  status_query: "{{ utm_status_query or '' }}"
+  username: "{{ utm_username or '' }}"
+  password: "{{ utm_password or hostvars[_utm_source].utm_password | default('', true) }}"
+  validate_certs: "{{ utm_validate_certs }}"
+  ca_cert: "{{ utm_ca_cert or '' }}"
+  use_proxy: "{{ utm_use_proxy }}"
+  timeout: "{{ utm_timeout }}"
+
+# A UTM that these playbooks start and stop need not exist yet in check mode, nor still exist when TIs leave.
+_utm_is_ours: "{{ utm_mode == 'standalone' and (_utm_in_sight or utm_image) is truthy }}"
+_utm_only_removing: "{{ utm_members | map(attribute='state', default='present') | reject('eq', 'absent') | list == [] }}"
+_utm_may_be_missing: "{{ _utm_is_ours and (ansible_check_mode or _utm_only_removing) }}"
