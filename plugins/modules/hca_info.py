@@ -1,6 +1,4 @@
 #!/usr/bin/python
-# GNU General Public License v3.0 or later (see LICENSE)
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -8,7 +6,8 @@ module: hca_info
 short_description: List a host's HCAs, and which of them a telemetry instance can use
 description:
   - Reads the RDMA adapters from sysfs. It needs no library and no InfiniBand tool.
-author: aifabric.telemetry contributors
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
   - aifabric.telemetry.attributes.info
 options:

@@ -1,6 +1,4 @@
 #!/usr/bin/python
-# GNU General Public License v3.0 or later (see LICENSE)
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -9,7 +7,8 @@ short_description: Tell whether a host's UFM Telemetry instances (TIs) serve sam
 description:
   - Looks at each TI's container and asks its port for samples. A broken TI is reported, and does not fail the task.
   - The task fails when the Docker engine cannot be asked.
-author: aifabric.telemetry contributors
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
   - aifabric.telemetry.attributes.info
   - aifabric.telemetry.docker
@@ -62,18 +61,15 @@ engine_missing:
   type: bool
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils.entry import run_module
-from ..module_utils.ufm.container_options import ENGINE_OPTIONS, INSTANCE_OPTIONS, take_secrets
+from ..module_utils.ufm.container_options import ENGINE_OPTIONS, INSTANCE_OPTIONS, DiscreetModule
 from ..module_utils.ufm.instance_health import examine
 
 
 def main() -> None:
     instances = {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS}
-    module = AnsibleModule({**ENGINE_OPTIONS, "instances": instances}, supports_check_mode=True)
-    options, module.no_log_values = take_secrets(module.params)
-    run_module(module, lambda: {"instances": examine(options)})
+    module = DiscreetModule({**ENGINE_OPTIONS, "instances": instances}, supports_check_mode=True)
+    run_module(module, lambda: {"instances": examine(module.params)})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
 #!/usr/bin/python
-# GNU General Public License v3.0 or later (see LICENSE)
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -13,7 +11,8 @@ description:
   - A TI is recreated only when its image, container options or ini differ from those that it was started with.
   - A TI that has served samples and now answers without any may have been paused by UTM. It is left alone, with a
     warning.
-author: aifabric.telemetry contributors
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker
@@ -38,7 +37,7 @@ options:
         description: Like O(settings), for this TI alone, and overriding it.
         type: dict
   prune:
-    description: Remove those TIs of ours that O(instances) does not list.
+    description: Remove those TIs of ours that O(instances) does not list, once the listed ones work.
     type: bool
     default: false
   sample_rate:
@@ -133,10 +132,8 @@ engine_missing:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils.entry import run_module
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS, take_secrets
+from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS, DiscreetModule
 from ..module_utils.ufm.instances import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -156,9 +153,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def main() -> None:
-    module = AnsibleModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["instances"])])
-    options, module.no_log_values = take_secrets(module.params)
-    run_module(module, lambda: converge(options, check_mode=module.check_mode))
+    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["instances"])])
+    run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
 #!/usr/bin/python
-# GNU General Public License v3.0 or later (see LICENSE)
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,7 +9,8 @@ description:
     container C(aifabric-utm), and waits until C(/status) answers.
   - UTM is recreated only when its image, container options or O(settings) differ. It may then have forgotten its
     members, so follow this module with M(aifabric.telemetry.utm_members).
-author: aifabric.telemetry contributors
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker
@@ -102,10 +101,8 @@ engine_missing:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils.entry import run_module
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, take_secrets
+from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, DiscreetModule
 from ..module_utils.ufm.standalone_utm import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -119,9 +116,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def main() -> None:
-    module = AnsibleModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["image"])])
-    options, module.no_log_values = take_secrets(module.params)
-    run_module(module, lambda: converge(options, check_mode=module.check_mode))
+    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["image"])])
+    run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The controller's side of the modules that run an image: it supplies the archive and the SDK where a host lacks them."""
+"""The controller's side of the modules that run an image: supplies the archive and the SDK to hosts that lack them."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class ImageAction(ActionBase):
             result = {"failed": True, "msg": str(error), "faults": [str(error)]}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
-        return {**result, **self._installed}
+        return {"changed": False, **result, **self._installed}
 
     def _converge(self, arguments: Json) -> Json:
         archive = self._find_archive(arguments)

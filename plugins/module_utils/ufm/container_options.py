@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Iterator
 from typing import Any
 
-from . import ini
+from ansible.module_utils.basic import AnsibleModule
+
 from .engine import DEFAULT_HOST
 
 ENGINE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -21,7 +20,7 @@ CONTAINER_OPTIONS: dict[str, dict[str, Any]] = {
     "purge_data": {"type": "bool", "default": False},
     "image": {"type": "str"},
     "pull": {"type": "str", "choices": ["missing", "never"], "default": "missing"},
-    "settings": {"type": "dict", "no_log": True},
+    "settings": {"type": "dict"},
     "devices": {"type": "list", "elements": "str", "default": ["/dev/infiniband"]},
     "volumes": {"type": "list", "elements": "str", "default": []},
     "license_dir": {"type": "path"},
@@ -37,28 +36,21 @@ CONTAINER_OPTIONS: dict[str, dict[str, Any]] = {
 INSTANCE_OPTIONS: dict[str, dict[str, Any]] = {
     "port": {"type": "int", "required": True},
     "hca": {"type": "str", "default": "auto"},
-    "settings": {"type": "dict", "no_log": True},
+    "settings": {"type": "dict"},
 }
 
 
-def take_secrets(params: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
-    """A copy of `params` to work with, and the secrets in it. In `params`, which Ansible echoes, they are masked.
+class DiscreetModule(AnsibleModule):
+    """A module that neither logs nor echoes its arguments, because `settings` may hold secrets.
 
-    no_log keeps settings out of the host's log, but on its own it would also mask every "1" and "60" in our results.
+    no_log would also mask the harmless values, such as "1" or "mlx5_0", wherever they occur in the output.
     """
-    options = copy.deepcopy(params)
-    pairs = []
-    for holder in (params, *(params.get("instances") or [])):
-        for mapping, key in _leaves(holder.get("settings") or {}):
-            pairs.append((key, mapping[key]))
-            if ini.is_secret(key, mapping[key]):
-                mapping[key] = ini.MASK
-    return options, ini.secrets(pairs)
 
+    def log(self, msg: str, log_args: Any = None) -> None:
+        """AnsibleModule calls this to write the arguments to the host's journal."""
 
-def _leaves(settings: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _leaves(value)
-        else:
-            yield settings, key
+    def exit_json(self, **result: Any) -> None:
+        super().exit_json(**result, invocation={})
+
+    def fail_json(self, msg: str, **result: Any) -> None:
+        super().fail_json(msg, **result, invocation={})

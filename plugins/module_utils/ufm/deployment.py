@@ -208,30 +208,28 @@ class Deployment:
         for container in survey.leftovers:
             containers.remove(engine, container.name, container.id)
 
-        def carry_out(step: Step) -> str | None:
-            try:
-                self._carry_out(engine, step, survey)
-            except TelemetryError as error:
-                return str(error)
-            return None
-
-        failures = [failure for failure in concurrently(carry_out, survey.steps) if failure]
+        failures = _failures(lambda step: self._launch(engine, step, survey), [s for s in survey.steps if s.prove])
+        if failures:  # what is to be pruned may be all that still collects
+            survey.steps = [_kept(step) if step.action == "remove" else step for step in survey.steps]
+        removals = [step for step in survey.steps if step.action == "remove"]
+        failures += _failures(lambda step: self._take_away(engine, step, survey), removals)
         result = self._result(survey, ready=not failures)
         if failures:
             raise TelemetryError("\n".join(failures), faults=failures, **result)
         return result
 
-    def _carry_out(self, engine: Engine, step: Step, survey: Survey) -> None:
-        if step.prove and survey.image:
-            limits = {name: self._options[name] for name in ("timeout", "wait_timeout")}
-            Launch(engine, self._wanted[step.name], survey.image.name, **limits).apply(step, survey.seen[step.name])
-        elif step.action == "remove":
-            if container := survey.found.get(step.name):
-                containers.remove(engine, step.name, container.id)
-                if step.name in containers.find(engine):
-                    raise TelemetryError(f"{step.name} is still there after its removal. Check the engine's log.")
-            if step.purge:
-                self._kind.folder(self.root, step.port).purge()
+    def _launch(self, engine: Engine, step: Step, survey: Survey) -> None:
+        image = survey.image.name if survey.image else self._options["image"]
+        limits = {name: self._options[name] for name in ("timeout", "wait_timeout")}
+        Launch(engine, self._wanted[step.name], image, **limits).apply(step, survey.seen[step.name])
+
+    def _take_away(self, engine: Engine, step: Step, survey: Survey) -> None:
+        if container := survey.found.get(step.name):
+            containers.remove(engine, step.name, container.id)
+            if step.name in containers.find(engine):
+                raise TelemetryError(f"{step.name} is still there after its removal. Check the engine's log.")
+        if step.purge:
+            self._kind.folder(self.root, step.port).purge()
 
     def _result(self, survey: Survey, *, ready: bool) -> dict[str, Any]:
         changing = [step for step in survey.steps if step.changes]
@@ -246,6 +244,23 @@ class Deployment:
             },
             "warnings": self._warnings + [step.warning for step in survey.steps if step.warning],
         }
+
+
+def _failures(work: Callable[[Step], None], steps: Sequence[Step]) -> list[str]:
+    """Does all steps at once. One that fails does not stop the others."""
+
+    def attempt(step: Step) -> str | None:
+        try:
+            work(step)
+        except TelemetryError as error:
+            return str(error)
+        return None
+
+    return [failure for failure in concurrently(attempt, steps) if failure]
+
+
+def _kept(step: Step) -> Step:
+    return Step(step.name, step.port, step.hca, "keep", ["it is pruned only when all listed ones work"])
 
 
 def _check_port(service: Service) -> None:

@@ -16,6 +16,7 @@ from ..errors import InvalidInput, TelemetryError, require_library, root_cause
 IMPORT_ERROR: ImportError | None = None
 try:
     import docker
+    import docker.transport
     import requests
     import urllib3
 except ImportError as error:

@@ -28,6 +28,8 @@ class ImageSource:
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.given: str = (options["image"] or "").strip()
+        if not self.given:
+            raise InvalidInput("image is not set. Give an image's name, or the path of an archive.")
         self._pull: str = options["pull"]
         self._timeout: float = options["load_timeout"]
         self._archived: list[ArchivedImage] = []

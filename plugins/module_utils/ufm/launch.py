@@ -30,10 +30,8 @@ class Launch:
 
     def apply(self, step: Step, seen: Observed) -> None:
         self._folder.create()
-        if seen.container is None or step.action == "recreate":
-            container_id = self._replace(seen)
-        else:
-            container_id = seen.container.id
+        kept = None if step.action == "recreate" else seen.container
+        container_id = kept.id if kept else self._replace(seen)
         if step.action != "none":
             containers.start(self._engine, step.name, container_id)
         self._prove(container_id)
