@@ -95,6 +95,7 @@ _raw:
       type: str
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
@@ -125,7 +126,9 @@ class LookupModule(LookupBase):
         own = {key: given.pop(key) for key in OWN_OPTIONS if key in given}
         self.set_options(var_options=variables, direct={key: value for key, value in own.items() if value is not None})
         try:
-            return self._targets(terms, {key: self.get_option(key) for key in OWN_OPTIONS}, _authentication(given))
+            return self._targets(
+                terms, {key: self.get_option(key) for key in OWN_OPTIONS}, _authentication(_plain(given))
+            )
         except TelemetryError as error:
             message = str(error)
         raise AnsibleLookupError(message)  # outside the except block, where Ansible would repeat the cause
@@ -141,6 +144,15 @@ class LookupModule(LookupBase):
         for warning in discovery.warnings:
             Display().warning(warning)
         return as_result(targets)
+
+
+def _plain(value: Any) -> Any:
+    """Without Ansible's lazy containers and vault strings: a copy of one copies the template engine with it."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(value[key]) for key in value}
+    if isinstance(value, (list, tuple)):
+        return [_plain(item) for item in value]
+    return value if value is None or isinstance(value, (bool, int, float)) else str(value)
 
 
 def _authentication(given: dict[str, Any]) -> dict[str, Any]:

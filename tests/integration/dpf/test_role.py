@@ -5,7 +5,7 @@ import json
 import yaml
 
 from tests.lab.cluster import DNS_ADDRESS
-from tests.lab.cluster.api import audit_mark, kubeconfig, writes
+from tests.lab.cluster.api import SERVER, audit_mark, ca_file, kubeconfig, token, writes
 from tests.playbooks import play
 
 # The node's Python has no Kubernetes library. The placeholder's settings must not reach the controller's tasks.
@@ -26,10 +26,12 @@ def run(tmp_path, tasks, *arguments, **variables):
     return play(tmp_path / "play.yml", *arguments, inventory=tmp_path / "hosts", variables=variables)
 
 
-def test_check_mode_on_a_closed_cluster(dpf, tmp_path):
+def test_check_mode_on_a_closed_cluster(dpf, tmp_path, monkeypatch):
     dpf.seed(dpu_objects=False)
     mark = audit_mark(dpf.lab)
-    done = run(tmp_path, [entry("main")], "--check", "--diff", dts_dns_host="node")
+    monkeypatch.setenv("KUBECONFIG", str(kubeconfig(dpf.lab, "nobody")))
+    auth = {"host": SERVER, "api_key": token("admin"), "ca_cert": ca_file(dpf.lab)}
+    done = run(tmp_path, [entry("main")], "--check", "--diff", dts_dns_host="node", telemetry_kube_auth=auth)
     assert f"DTS has 0 DPU targets. A real run would expose {dpf.service_name()}. No SRV check" in done.output
     assert "No host is drained" in done.output and done.hosts("changed") == {"dpf"}
     assert writes(dpf.lab, since=mark) == []
@@ -54,5 +56,6 @@ def test_expose_report_and_remove_with_survey_answers(dpf, tmp_path, monkeypatch
     for place in ("node", "the controller"):
         assert f"{report} {dpf.service_name()} agree, seen from {place}." in done.output
     assert inline["users"][0]["user"]["token"] not in done.output
+    assert "PluginLoader" not in done.output  # as it is when the lookup copies a lazy mapping
     assert '"kind": "DPUServiceConfiguration"' in done.output  # not masked for being in the kubeconfig
     assert dpf.node_effects() == [] and "configPorts" not in dpf.services()[0]["spec"]
