@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule, env_fallback
 
@@ -41,6 +42,8 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
     "impersonate_groups": _option("list", "IMPERSONATE_GROUPS", elements="str"),
 }
 
+SecretFinders = Mapping[str, Callable[[Any], set[str]]]
+
 
 class _KubeModule(AnsibleModule):
     """Shows Ansible only the kubeconfig's secrets while it checks and logs the options.
@@ -49,8 +52,11 @@ class _KubeModule(AnsibleModule):
     kubeconfig's path, and words in it such as "Config" or a namespace, also occur in our results.
     """
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, partly_secret: SecretFinders, **settings: Any) -> None:
+        self._partly_secret = partly_secret
+        self._withheld: dict[str, Any] = {}
         super().__init__(**settings)
+        self.params.update(self._withheld)
         self.params["kubeconfig"] = self._kubeconfig
 
     def _load_params(self) -> None:
@@ -59,9 +65,16 @@ class _KubeModule(AnsibleModule):
         is_path = isinstance(given, str) and "\n" not in given
         if is_path or isinstance(given, dict):
             self.params["kubeconfig"] = sorted(kube_identity.secrets(given))
+        for name, find_secrets in self._partly_secret.items():
+            if isinstance(self.params.get(name), dict):
+                self._withheld[name] = self.params[name]
+                self.params[name] = {"secrets": sorted(find_secrets(self.params[name]))}
 
 
-def kube_module(options: dict[str, Any], **settings: Any) -> AnsibleModule:
-    """A module with `options`, the authentication options and `timeout`, which are what `Kube` takes."""
+def kube_module(options: dict[str, Any], partly_secret: SecretFinders | None = None, **settings: Any) -> AnsibleModule:
+    """A module with `options`, the authentication options and `timeout`, which are what `Kube` takes.
+
+    `partly_secret` names further no_log mappings to treat as the kubeconfig, each with what finds its secrets.
+    """
     spec = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}, **options}
-    return _KubeModule(argument_spec=spec, supports_check_mode=True, **settings)
+    return _KubeModule(partly_secret or {}, argument_spec=spec, supports_check_mode=True, **settings)
