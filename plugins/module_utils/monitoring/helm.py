@@ -137,12 +137,12 @@ class Helm:
         finally:
             _stop(process)
         if process.returncode:
-            cause = " ".join(errors[max(errors.find("Error: "), 0) :].split())
+            cause = errors[max(errors.find("Error: "), 0) :].strip()  # unedited, so that Ansible finds secrets in it
             raise HelmFailed(f"Helm could not {doing}. {cause.rstrip('.')}. {remedy}")
         return output
 
     def _read(self, *arguments: str) -> Any:
-        remedy = "Helm keeps its releases in Secrets, so it needs a Role that allows get and list on them."
+        remedy = "Check the credentials, and that they may get and list Secrets, where Helm keeps its releases."
         return json.loads(self.run(*arguments, "--output=json", doing=f"read {self._stack}", remedy=remedy))
 
     def _write(self, name: str, content: Json) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 HIDDEN = "(hidden)"
 HIDDEN_AND_CHANGED = "(hidden, changed)"
+_SHORTEST_BLANKED = 6  # blanking a "1" or a "false" would garble the whole run's output
 
 _SECRET_NAME = re.compile(
     r"pass|pwd|secret|token|credential|bearer|auth|header|cookie|private|.key$|key_?id|url$|uri$|dsn$"
@@ -44,20 +44,10 @@ def masked(value: Any, previous: Any = None, secret: bool = False) -> Any:
     return value
 
 
-def secrets(values: Any) -> set[str]:
-    return {text for text, hidden in _leaves(values, False) if hidden}
-
-
-def harmless(values: Any) -> set[str]:
-    return {text for text, _ in _leaves(values, False)} - secrets(values)
-
-
-def _leaves(value: Any, secret: bool) -> Iterator[tuple[str, bool]]:
+def secrets(value: Any, secret: bool = False) -> set[str]:
+    """The texts for Ansible to blank wherever they occur."""
     if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(item, _is_secret(key, secret))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _leaves(item, secret)
-    else:
-        yield str(value), _hides(value, secret)
+        return {text for key, item in value.items() for text in secrets(item, _is_secret(key, secret))}
+    if isinstance(value, list):
+        return {text for item in value for text in secrets(item, secret)}
+    return {str(value)} if _hides(value, secret) and len(str(value)) >= _SHORTEST_BLANKED else set()

@@ -66,14 +66,16 @@ def _defaults(settings: Settings) -> Json:
     storage_class = {"storageClassName": settings.storage_class} if settings.storage_class else {}
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": settings.storage_size}}}
     storage = {"volumeClaimTemplate": {"spec": {**storage_class, **claim}}}
+    # The chart writes its own podAntiAffinity after `affinity`, under the same key, which would cancel ours.
+    operated = {**placement, "podAntiAffinity": ""}
     return {
         "prometheus": {
             "service": service,
-            "prometheusSpec": {**placement, "affinity": _apart("prometheus"), "storageSpec": storage},
+            "prometheusSpec": {**operated, "affinity": _apart("prometheus"), "storageSpec": storage},
         },
         "alertmanager": {
             "service": service,
-            "alertmanagerSpec": {**placement, "affinity": _apart("alertmanager"), "storage": storage},
+            "alertmanagerSpec": {**operated, "affinity": _apart("alertmanager"), "storage": storage},
         },
         "grafana": {
             **placement,

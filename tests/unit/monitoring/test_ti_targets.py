@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import ti_targets
+
+fleets = st.dictionaries(st.sampled_from([f"gpu{n}" for n in range(6)]), st.sets(st.integers(1, 65535), max_size=3))
+
+
+def host(name, *ports, address=None):
+    return {"host": name, "instances": [{"address": address or name, "port": port, "hca": "mlx5_0"} for port in ports]}
+
+
+def register(entries, fleet):
+    return ti_targets.merge(entries, ti_targets.entries_by_host([host(name, *ports) for name, ports in fleet.items()]))
+
+
+@given(fleets, fleets)
+def test_a_run_replaces_its_own_hosts_and_keeps_the_others(first, second):
+    merged = register(register([], first), second)
+    expected = [f"{name}:{port}" for name, ports in {**first, **second}.items() for port in ports]
+    assert sorted(entry["targets"][0] for entry in merged) == sorted(expected)
+    assert register(merged, second) == merged
+
+
+@given(fleets, fleets)
+def test_the_order_of_slices_does_not_matter(first, second):
+    second = {name: ports for name, ports in second.items() if name not in first}
+    assert register(register([], first), second) == register(register([], second), first)
+
+
+def test_hosts_match_without_regard_to_case():
+    assert register(register([], {"GPU1": {1}}), {"gpu1": set()}) == []
+
+
+def test_an_entry_that_someone_added_by_hand_stays():
+    theirs = {"targets": ["ufm:9001"]}
+    assert theirs in register([theirs], {"gpu1": {1}})
+
+
+@pytest.mark.parametrize("address", ["fd00::1", "[fd00::1]", "FD00:0::1"])
+def test_ipv6_gets_one_pair_of_brackets(address):
+    entry = {"targets": ["[fd00::1]:8123"], "labels": {"ti_host": "a", "ti_hca": "mlx5_0"}}
+    assert ti_targets.entries_by_host([host("a", 8123, address=address)]) == {"a": [entry]}
+
+
+@pytest.mark.parametrize("address", ["localhost", "127.0.0.1", "127.8.8.8", "::1", "[::1]", "0.0.0.0"])
+def test_loopback_is_refused(address):
+    with pytest.raises(InvalidInput, match=r"loopback.*ufm_telemetry_address"):
+        ti_targets.entries_by_host([host("a", 8123, address=address)])
+
+
+def test_all_faults_come_at_once():
+    hosts = [host("a", 0), host("b", 1, address="b/c"), host("c", 1, address="x"), host("d", 1, address="x")]
+    with pytest.raises(InvalidInput, match=r"a: the port 0.*b: 'b/c'.*x:1 is given twice"):
+        ti_targets.entries_by_host(hosts)

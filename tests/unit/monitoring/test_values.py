@@ -1,0 +1,84 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import masking
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import (
+    Settings,
+    chart_values,
+    merge,
+    same,
+)
+
+keys = st.sampled_from(["grafana", "prometheus", "service", "type", "password", "x"])
+leaves = st.none() | st.booleans() | st.integers(-9, 9) | st.text(max_size=4)
+trees = st.recursive(leaves, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(keys, inner), max_leaves=8)
+mappings = st.dictionaries(keys, trees)
+
+
+def paths(tree, path=()):
+    if not isinstance(tree, dict):
+        return {path: tree}
+    return {found: leaf for key, item in tree.items() for found, leaf in paths(item, (*path, key)).items()}
+
+
+@given(mappings)
+def test_the_user_wins_and_our_other_values_stay(overrides):
+    ours = chart_values(Settings(), {}, "s")
+    merged = chart_values(Settings(), overrides, "s")
+    assert paths(overrides).items() <= paths(merged).items()
+    assert merged["alertmanager"] == ours["alertmanager"]
+    assert merge(merged, overrides) == merged
+    assert same(merged, json.loads(json.dumps(merged), parse_int=float))
+
+
+def test_true_is_not_one():
+    assert not same({"a": [1]}, {"a": [True]})
+
+
+def test_an_empty_class_means_the_default_class():
+    assert "storageClassName" not in json.dumps(chart_values(Settings(storage_class=""), {}, "s"))
+
+
+def test_a_password_of_the_user_is_not_overruled():
+    assert "admin" not in chart_values(Settings(), {"grafana": {"adminPassword": "synthetic"}}, "s")["grafana"]
+
+
+@pytest.mark.parametrize("size", ["10", "10GB", "0Gi", "-1Gi", ""])
+def test_a_bad_size_is_refused(size):
+    with pytest.raises(InvalidInput, match="storage_size"):
+        Settings(storage_size=size)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"grafana": {"adminPassword": "SYNTHETIC"}},
+        {"grafana": {"env": {"GF_ANYTHING": "SYNTHETIC"}}},
+        {"receivers": [{"slack_configs": [{"api_url": "https://chat.example/SYNTHETIC"}]}]},
+        {"pagerduty_configs": [{"routing_key": "SYNTHETIC"}]},
+        {"extraSecret": {"data": {"file": "SYNTHETIC"}}},
+        {"containers": [{"env": [{"name": "A", "value": "SYNTHETIC"}]}]},
+        {"stringConfig": "a: b\nc: SYNTHETIC"},
+        {"endpoint": "https://user:SYNTHETIC@example.com"},
+        {"args": ["--token=SYNTHETIC"]},
+    ],
+)
+def test_secrets_are_hidden(values):
+    assert "SYNTHETIC" not in json.dumps(masking.masked(values))
+    assert ["SYNTHETIC" in secret for secret in masking.secrets(values)] == [True]
+
+
+def test_our_own_values_show_in_full():
+    ours = chart_values(Settings(), {}, "s")
+    assert masking.masked(ours) == ours
+
+
+def test_a_changed_secret_shows_as_changed():
+    assert masking.masked({"token": "b", "pass": "c"}, {"token": "a", "pass": "c"}) == {
+        "token": "(hidden, changed)",
+        "pass": "(hidden)",
+    }
