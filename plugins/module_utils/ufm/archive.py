@@ -28,7 +28,7 @@ class ArchivedImage:
     names: list[str]
     architecture: str
     content: str  # see fingerprint()
-    ids: list[str]  # what an engine may call it: the config's digest, or with containerd a manifest's
+    config_digest: str  # its id, except in the containerd image store
 
 
 class _Unusable(Exception):
@@ -90,10 +90,8 @@ def _read_files(path: str) -> Files:
 
 
 def _saved_images(files: Files) -> Iterator[ArchivedImage]:
-    index = json.loads(files.get("index.json") or "{}")
-    manifest_ids = [str(descriptor["digest"]) for descriptor in index.get("manifests") or []]
     for entry in json.loads(files["manifest.json"]):
-        yield _image(files, entry["Config"], entry["Layers"] or [], entry.get("RepoTags") or [], manifest_ids)
+        yield _image(files, entry["Config"], entry["Layers"] or [], entry.get("RepoTags") or [])
 
 
 def _oci_images(files: Files) -> Iterator[ArchivedImage]:
@@ -103,7 +101,7 @@ def _oci_images(files: Files) -> Iterator[ArchivedImage]:
         names = [name] if ":" in name or "/" in name else []  # a bare tag names no repository
         for manifest in _manifests(files, descriptor, set()):
             layers = [_blob(layer) for layer in manifest["layers"]]
-            yield _image(files, _blob(manifest["config"]), layers, names, [descriptor["digest"]])
+            yield _image(files, _blob(manifest["config"]), layers, names)
 
 
 def _manifests(files: Files, descriptor: Mapping[str, Any], seen: set[str]) -> Iterator[dict[str, Any]]:
@@ -123,7 +121,7 @@ def _blob(descriptor: Mapping[str, Any]) -> str:
     return "blobs/" + str(descriptor["digest"]).replace(":", "/")
 
 
-def _image(files: Files, config_file: str, layers: list[str], names: list[str], ids: list[str]) -> ArchivedImage:
+def _image(files: Files, config_file: str, layers: list[str], names: list[str]) -> ArchivedImage:
     missing = [name for name in (config_file, *layers) if posixpath.normpath(name) not in files]
     if missing:
         raise _Unusable(f"it is corrupt or cut short ({listing(missing, limit=2)} is missing)")
@@ -132,7 +130,7 @@ def _image(files: Files, config_file: str, layers: list[str], names: list[str], 
     document = files[posixpath.normpath(config_file)]
     config = json.loads(document)
     content = fingerprint(config["rootfs"].get("diff_ids"), config.get("config"))
-    return ArchivedImage(names, str(config["architecture"]), content, [_digest(document), *ids])
+    return ArchivedImage(names, str(config["architecture"]), content, _digest(document))
 
 
 def _one_per_architecture(images: list[ArchivedImage]) -> list[ArchivedImage]:

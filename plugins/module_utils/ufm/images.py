@@ -63,10 +63,15 @@ class ImageSource:
         self._check_architecture([image.architecture for image in self._archived], engine)
         wanted = next(image for image in self._archived if image.architecture == engine.architecture)
         name = wanted.names[0]
-        for reference in (name, *wanted.ids):
-            found = _inspect(engine, reference)
+        found = _inspect(engine, name)
+        if found and _is_same(found, wanted):
+            return Image(name, found["Id"])
+        with engine.trying("list images"):
+            others = engine.api.images(quiet=True)
+        for other in others:  # the content may be there under another name, or none
+            found = _inspect(engine, other)
             if found and _is_same(found, wanted):
-                return Image(name, found["Id"], "none" if reference == name else "tag")
+                return Image(name, found["Id"], "tag")
         return Image(name, None, "load")
 
     def _check_architecture(self, offered: list[str], engine: Engine) -> None:
@@ -122,4 +127,6 @@ def _inspect(engine: Engine, reference: str) -> dict[str, Any] | None:
 
 def _is_same(found: Mapping[str, Any], wanted: ArchivedImage) -> bool:
     content = fingerprint(found.get("RootFS", {}).get("Layers"), found.get("Config"))
-    return found["Id"] == wanted.ids[0] or (content == wanted.content and found["Architecture"] == wanted.architecture)
+    return found["Id"] == wanted.config_digest or (
+        content == wanted.content and found["Architecture"] == wanted.architecture
+    )

@@ -80,7 +80,7 @@ def write(tmp_path_factory):
 def test_layouts_and_compression_agree_on_the_content(write):
     forms = [saved(), gzip.compress(tar(saved())), oci()]
     images = [image for form in forms for image in read_archive(write(form))]
-    assert [(image.names, image.architecture, image.ids[0]) for image in images] == [
+    assert [(image.names, image.architecture, image.config_digest) for image in images] == [
         ([NAME], "amd64", digest(config()))
     ] * 3
     assert len({image.content for image in images}) == 1
@@ -131,14 +131,16 @@ def test_any_document_is_read_or_refused(write, name, document):
 
 def find(path, stored, architecture="amd64"):
     engine = SimpleNamespace(architecture=architecture, trying=lambda *_: contextlib.nullcontext())
-    engine.api = SimpleNamespace(inspect_image=lambda reference: stored.get(reference, {}))
+    engine.api = SimpleNamespace(
+        inspect_image=lambda reference: stored.get(reference, {}), images=lambda quiet: list(stored)
+    )
     options = {"image": path, "pull": "never", "load_timeout": 1, "archive_images": None}
     return ImageSource(options).find(engine).action
 
 
 def test_content_is_recognised_where_the_id_is_not_the_config_digest(write):
     path = write(oci(architectures=["arm64", "amd64"]))
-    index_id = read_archive(path)[0].ids[1]
+    index_id = digest(b"an index")
     stored = {
         "Id": index_id,
         "Architecture": "amd64",
