@@ -23,7 +23,9 @@ def _call(name, options, check):
     arguments = json.loads(json.dumps({**options, **internal}, default=str))
     with patch_module_args(arguments), contextlib.redirect_stdout(output), contextlib.suppress(SystemExit):
         module.main()
-    return json.loads(output.getvalue())
+    result = json.loads(output.getvalue())
+    result.pop("_ansible_new_secrets", None)  # the newest controller takes this out, and masks what it lists
+    return result
 
 
 def run(name, /, *, check=False, **options):

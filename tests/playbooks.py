@@ -18,6 +18,19 @@ class Run:
         """The hosts whose recap counts any `changed`, `failed` or `unreachable` task."""
         return {host for host, counts in RECAP.findall(self.output) if not re.search(rf"\b{counter}=0\b", counts)}
 
+    def failures(self):
+        """The messages of the tasks that failed, one to a line."""
+        starts = [match.end() for match in re.finditer(r"^fatal: .*? => (?=\{)", self.output, re.MULTILINE)]
+        return "\n".join(json.JSONDecoder().raw_decode(self.output, start)[0].get("msg", "") for start in starts)
+
+    def changes(self):
+        """(role, host) for each task that reported a change."""
+        return {
+            (role, host)
+            for role, lines in re.findall(r"TASK \[aifabric\.telemetry\.(\w+) : (.*?)(?=TASK \[|\Z)", self.output, re.S)
+            for host in re.findall(r"changed: \[([^ \]]+)", lines)
+        }
+
 
 def play(playbook, *arguments, inventory=None, variables=None, env=None, succeed=True, timeout=600):
     """`playbook` is a file, or the short name of one of the collection's playbooks."""

@@ -9,6 +9,22 @@ from ansible.module_utils.basic import AnsibleModule
 from .errors import InvalidInput, TelemetryError
 
 
+class DiscreetModule(AnsibleModule):
+    """A module that neither logs nor echoes its arguments, for free-form settings that may hold secrets.
+
+    no_log would also mask the harmless values, such as "1" or "mlx5_0", wherever they occur in the output.
+    """
+
+    def log(self, msg: str, log_args: Any = None) -> None:
+        """AnsibleModule calls this to write the arguments to the host's journal."""
+
+    def exit_json(self, **result: Any) -> None:
+        super().exit_json(**result, invocation={})
+
+    def fail_json(self, msg: str, **result: Any) -> None:
+        super().fail_json(msg, **result, invocation={})
+
+
 def _check_time_limits(params: dict[str, Any]) -> None:
     """A wait may be 0, which means "look once". A request needs some time."""
     for name, value in params.items():

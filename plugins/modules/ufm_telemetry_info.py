@@ -56,13 +56,13 @@ instances:
     idle: {description: "Whether it answers without samples, as it may when UTM has paused it.", type: bool}
     fault: {description: "The first broken link and its remedy, or null.", type: str}
 engine_missing:
-  description: True when the host has no Docker engine at all, as opposed to a stopped one.
-  returned: on that failure
+  description: True when the host has no Docker engine at all, false when it is stopped.
+  returned: when no engine runs
   type: bool
 """
 
-from ..module_utils.entry import run_module
-from ..module_utils.ufm.container_options import ENGINE_OPTIONS, INSTANCE_OPTIONS, DiscreetModule
+from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.ufm.container_options import ENGINE_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.ufm.instance_health import examine
 
 

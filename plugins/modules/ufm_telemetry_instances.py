@@ -125,15 +125,15 @@ faults:
   type: list
   elements: str
 engine_missing:
-  description: True when the host has no Docker engine at all, as opposed to a stopped one.
-  returned: on that failure
+  description: True when the host has no Docker engine at all, false when it is stopped.
+  returned: when no engine runs
   type: bool
 """
 
 from typing import Any
 
-from ..module_utils.entry import run_module
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS, DiscreetModule
+from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.ufm.instances import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {

@@ -33,13 +33,22 @@ class ImageAction(ActionBase):
             result = {"failed": True, "msg": str(error), "faults": [str(error)]}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
+        if "engine_missing" in result and self._is_local:
+            result["msg"] += (
+                " This host is the controller. If that is a disposable container, as under AWX, "
+                "name the host that localhost stands for in ufm_telemetry_local_host."
+            )
         return {"changed": False, **result, **self._installed}
+
+    @property
+    def _is_local(self) -> bool:
+        return self._connection.transport in ("local", "ansible.builtin.local")
 
     def _converge(self, arguments: Json) -> Json:
         archive = self._find_archive(arguments)
         if archive:
             arguments["archive_images"] = describe(archive, constants.DEFAULT_LOCAL_TMP)
-            if self._connection.transport in ("local", "ansible.builtin.local"):
+            if self._is_local:
                 arguments["archive_path"] = archive
         result = self._call(self.module_name, arguments)
         if result.get("sdk_needed"):

@@ -5,11 +5,11 @@ import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 
+from tests.lab import cluster, hosts, inventory
 from tests.lab.core import Lab, LabError
 
-PARTS = ("hosts", "cluster")
+PARTS = {"hosts": hosts, "cluster": cluster}
 
 
 def parse():
@@ -31,9 +31,10 @@ def parse():
 
 def start(names):
     lab = Lab.current()
-    parts = [import_module(f"tests.lab.{name}") for name in PARTS if name in names.split(",")]
+    parts = {name: part for name, part in PARTS.items() if name in names.split(",")}
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda part: part.start(lab), parts))
+        list(pool.map(lambda part: part.start(lab), parts.values()))
+    inventory.write(lab, fabric="hosts" in parts, cluster="cluster" in parts)
 
 
 def up(lab, arguments):

@@ -101,6 +101,7 @@ class Lab:
             "LAB_INSIDE": "1",
             # Labs share addresses, so they must not share SSH connections.
             "ANSIBLE_SSH_CONTROL_PATH_DIR": str(self.directory / "cp"),
+            "MOLECULE_EPHEMERAL_DIRECTORY": str(self.directory / "molecule"),
         }
         target = ["--target", str(self.child_of("keeper")), "--net", "--mount", "--uts", "--pid"]
         nsenter = ["nsenter", *target, f"--wdns={Path.cwd()}"]

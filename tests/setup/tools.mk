@@ -5,15 +5,15 @@ CREATE = rm -rf $(@D) && micromamba create -q -y -p $(@D) --override-channels -c
 INSTALL = $(@D)/bin/python -m pip install -q --root-user-action=ignore --log $(@D)/pip.log -r
 REQUIREMENTS := requirements.txt tests/setup/requirements.txt
 
-.PHONY: prerequisites lab-prerequisites debian-packages collection
+.PHONY: prerequisites machine-prerequisites debian-packages collection
 
 prerequisites:
 	@tests/setup/prerequisites.sh
 
-lab-prerequisites:
+machine-prerequisites:
 	@tests/setup/prerequisites.sh lab
 
-debian-packages: lab-prerequisites
+debian-packages: machine-prerequisites
 	@tests/setup/debian-packages.sh
 
 # The newest ansible-core with Helm 4, and the control plane.

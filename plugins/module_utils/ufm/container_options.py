@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
 from .engine import DEFAULT_HOST
 
 ENGINE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -38,19 +36,3 @@ INSTANCE_OPTIONS: dict[str, dict[str, Any]] = {
     "hca": {"type": "str", "default": "auto"},
     "settings": {"type": "dict"},
 }
-
-
-class DiscreetModule(AnsibleModule):
-    """A module that neither logs nor echoes its arguments, because `settings` may hold secrets.
-
-    no_log would also mask the harmless values, such as "1" or "mlx5_0", wherever they occur in the output.
-    """
-
-    def log(self, msg: str, log_args: Any = None) -> None:
-        """AnsibleModule calls this to write the arguments to the host's journal."""
-
-    def exit_json(self, **result: Any) -> None:
-        super().exit_json(**result, invocation={})
-
-    def fail_json(self, msg: str, **result: Any) -> None:
-        super().fail_json(msg, **result, invocation={})

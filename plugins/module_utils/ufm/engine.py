@@ -106,7 +106,8 @@ def _check_socket(path: str, timeout: float) -> None:
             ) from None
         raise TelemetryError(
             f"The Docker engine is not running at {path} ({root_cause(error)}). "
-            "Start it with `systemctl enable --now docker`, or correct docker_host."
+            "Start it with `systemctl enable --now docker`, or correct docker_host.",
+            engine_missing=False,
         ) from None
 
 

@@ -34,7 +34,7 @@ class Inventory(Protocol):
 
 
 def route(inventory: Inventory, instances: Sequence[Mapping[str, Any]]) -> Json:
-    """`utm_url`, `stack` and `prometheus` are equal for hosts that one call can cover, and empty where there is none."""
+    """`utm_url`, `stack` and `prometheus` are equal for hosts that one call covers, and empty where there is none."""
     machine = _machine(inventory, inventory.host)
     address = str(inventory.variable("ufm_telemetry_address") or _address(inventory, machine)).strip("[] ")
     if canonical_url(f"http://{host_port(address, 1)}") is None:

@@ -11,7 +11,7 @@
 - name: Work out how UTM and Prometheus reach the instances
   aifabric.telemetry.ufm_telemetry_route:
     instances: "{{ _ufm_telemetry_plan.instances }}"
-  register: _ufm_telemetry
+  register: _ufm_telemetry_found
 
 - name: Start the instances and wait for samples
   aifabric.telemetry.ufm_telemetry_instances:

@@ -3,10 +3,10 @@
 - name: List the instances of this run
   ansible.builtin.set_fact:
     _ufm_telemetry_members: >-
-      {{ _ufm_telemetry_routes | selectattr('utm_url', 'eq', _ufm_telemetry.route.utm_url) | map(attribute='members')
+      {{ _ufm_telemetry_routes | selectattr('utm_url', 'eq', _ufm_telemetry_found.route.utm_url) | map(attribute='members')
       | flatten | map('combine', {'state': _ufm_telemetry_state}) | list }}
     _ufm_telemetry_scrapes: >-
-      {{ _ufm_telemetry_routes | selectattr('stack', 'eq', _ufm_telemetry.route.stack) | map(attribute='scrape')
+      {{ _ufm_telemetry_routes | selectattr('stack', 'eq', _ufm_telemetry_found.route.stack) | map(attribute='scrape')
       | map('combine', {'instances': []} if _ufm_telemetry_state == 'absent' else {}) | list }}
 
 - name: Tell one service even if the other is down
@@ -16,7 +16,7 @@
         name: aifabric.telemetry.utm
         tasks_from: members
       vars:
-        utm_url: "{{ _ufm_telemetry.route.utm_url }}"
+        utm_url: "{{ _ufm_telemetry_found.route.utm_url }}"
         utm_members: "{{ _ufm_telemetry_members }}"
       when: inventory_hostname in _ufm_telemetry_leaders.utm_url
   always:

@@ -11,7 +11,7 @@
 - name: Work out how UTM and Prometheus know the instances
   aifabric.telemetry.ufm_telemetry_route:
     instances: "{{ _ufm_telemetry_plan.instances + ufm_telemetry_instances | default([]) }}"
-  register: _ufm_telemetry
+  register: _ufm_telemetry_found
 
 # First, so that UTM hands their ports to other instances, and an interrupted run still finds them.
 - name: Deregister the instances

@@ -2,11 +2,11 @@
 - name: Work out how Prometheus knows the instances
   aifabric.telemetry.ufm_telemetry_route:
     instances: "{{ ufm_telemetry_instances }}"
-  register: _ufm_telemetry
+  register: _ufm_telemetry_found
 
 - name: Read the instances directly, since no Prometheus is described
   ansible.builtin.include_tasks: verify_directly.yml
-  when: _ufm_telemetry.route.prometheus == ''
+  when: _ufm_telemetry_found.route.prometheus == ''
 
 - name: Choose leaders
   ansible.builtin.import_tasks: leaders.yml
@@ -17,6 +17,6 @@
     tasks_from: verify
   vars:
     monitoring_expected_tis: >-
-      {{ _ufm_telemetry_routes | selectattr('prometheus', 'eq', _ufm_telemetry.route.prometheus)
+      {{ _ufm_telemetry_routes | selectattr('prometheus', 'eq', _ufm_telemetry_found.route.prometheus)
       | map(attribute='targets') | flatten }}
   when: inventory_hostname in _ufm_telemetry_leaders.prometheus

@@ -11,6 +11,6 @@
   ansible.builtin.assert:
     that: _ufm_telemetry_faults | length == 0
     fail_msg: "{{ _ufm_telemetry_faults | join(' ') }}"
-    success_msg: "Serving samples: {{ _ufm_telemetry.route.targets | join(', ') }}."
+    success_msg: "Serving samples: {{ _ufm_telemetry_found.route.targets | join(', ') }}."
   vars:
     _ufm_telemetry_faults: "{{ _ufm_telemetry_health.instances | map(attribute='fault') | select | list }}"

@@ -23,4 +23,4 @@ _ufm_telemetry_removal: "{{ _ufm_telemetry_engine | combine(ufm_telemetry_option
 
 # The routes of the hosts that have come this far. Reading them all is costly, so only leaders do.
 _ufm_telemetry_routes: >-
-  {{ ansible_play_hosts | map('extract', hostvars, ['_ufm_telemetry', 'route']) | select('defined') | list }}
+  {{ ansible_play_hosts | map('extract', hostvars, ['_ufm_telemetry_found', 'route']) | select('defined') | list }}

@@ -4,11 +4,10 @@ import contextlib
 import subprocess
 
 import docker
-import pytest
 import requests
 
-from tests.lab.core import Lab, eventually
-from tests.lab.hosts import ULIMITS, Host, ssh, ti_archive, utm_archive
+from tests.lab.core import eventually
+from tests.lab.hosts import ULIMITS, ssh, ti_archive, utm_archive
 from tests.lab.hosts.host import DATA_ROOT
 
 TI_IMAGE, UTM_IMAGE = "mellanox/ufm-telemetry:1.0", "mellanox/ufm-plugin-utm:1.0"
@@ -27,14 +26,6 @@ TI_FLAGS = {
     "ipc_mode": "host",
     "ulimits": [{"Name": name, "Soft": limit, "Hard": limit} for name, limit in ULIMITS.items()],
 }
-
-
-@pytest.fixture
-def host():
-    host = Host(Lab.current(), "gpu01")
-    host.reset()
-    yield host
-    host.reset()
 
 
 def get(url, /, **params):

@@ -5,17 +5,12 @@ import subprocess
 import pytest
 
 from tests.lab.cluster.api import Api, ca_file, kubeconfig
-from tests.lab.core import Lab, eventually
+from tests.lab.core import eventually
 from tests.lab.monitoring import Monitoring, chart_archive, helm_repository, oci_registry
 
 RELEASE = NAMESPACE = "kube-prometheus-stack"
 SERVICE = f"{RELEASE}-prometheus"
 PROMETHEUSES = "/apis/monitoring.coreos.com/v1/prometheuses"
-
-
-@pytest.fixture
-def lab():
-    return Lab.current()
 
 
 @pytest.fixture

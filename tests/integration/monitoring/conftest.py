@@ -1,13 +1,7 @@
 import pytest
 
 from tests.lab.cluster.api import kubeconfig
-from tests.lab.core import Lab
 from tests.lab.monitoring import Monitoring, chart_archive
-
-
-@pytest.fixture(scope="module")
-def lab():
-    return Lab.current()
 
 
 @pytest.fixture(scope="module")

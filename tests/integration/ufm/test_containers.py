@@ -3,11 +3,9 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from tests.integration.ufm.on_host import call, starts
-from tests.lab.core import ROOT, Lab, eventually
-from tests.lab.hosts import DEFAULT_HCAS, ULIMITS, Host, ti_archive, utm_archive
+from tests.lab.core import ROOT, eventually
+from tests.lab.hosts import DEFAULT_HCAS, ULIMITS, ti_archive, utm_archive
 from tests.lab.hosts.host import DATA_ROOT
 
 TAG = "mellanox/ufm-telemetry:1.0"
@@ -15,14 +13,6 @@ ONE = [{"port": 8123, "hca": "mlx5_0"}]
 TWO = [*ONE, {"port": 8124, "hca": "auto"}]
 INI = f"{DATA_ROOT}/ti/8123/config/launch_ibdiagnet_config.ini"
 SECRET = "0x5ec2e7"
-
-
-@pytest.fixture
-def host():
-    host = Host(Lab.current(), "gpu01")
-    host.reset()
-    yield host
-    host.reset()
 
 
 def tis(host, outcome="run", **options):
@@ -170,7 +160,7 @@ def test_an_engine_that_cannot_be_used(host):
     host.stop_docker()
     stopped = tis(host, "fail")
     assert "is not running" in stopped["msg"]
-    assert "engine_missing" not in stopped
+    assert stopped["engine_missing"] is False
 
 
 def test_an_old_sdk_with_new_requests_on_python_3_9(host):

@@ -10,7 +10,6 @@ from pathlib import Path
 from tests.lab.core import BRIDGE, CONTROLLER_ADDRESS, DPU_NETWORK, NAMES, ROOT, LabError, eventually
 from tests.lab.hosts import infiniband, ssh
 from tests.lab.hosts.engines import ENGINES, SOCKET
-from tests.lab.hosts.images import UTM_COMMAND
 
 DATA_ROOT = "/var/lib/managed_telemetry"
 NAMESPACES = ["--pid", "--mount", "--uts", "--ipc", "--net"]
@@ -60,16 +59,12 @@ class Host:
         found = json.loads(self.docker("container", "inspect", *ids)) if ids else []
         return {container["Name"].lstrip("/"): container for container in found}
 
-    def utm_calls(self):
+    def utm_calls(self, log_folder="/var/lib/managed_telemetry/utm/log"):
         """The state-changing calls that this host's UTM stand-in has logged, oldest first."""
-        for name, container in self.containers().items():
-            if container["Config"]["Cmd"] == UTM_COMMAND:
-                folders = [mount["Source"] for mount in container["Mounts"] if mount["Destination"] == "/log"]
-                if not folders:
-                    raise LabError(f"{name} on {self.name} has no folder mounted at /log.")
-                log = self.path(folders[0]) / "calls.jsonl"
-                return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
-        raise LabError(f"{self.name} has no UTM container.")
+        if not self.path(log_folder).is_dir():
+            raise LabError(f"{self.name} has no folder {log_folder}.")
+        log = self.path(log_folder) / "calls.jsonl"
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
     @property
     def is_on(self):

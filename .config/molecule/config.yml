@@ -1,0 +1,8 @@
+---
+# Shared by all scenarios. Each runs inside a lab of its own: tests/lab/lab run -- molecule test -s NAME
+prerun: false
+dependency:
+  name: galaxy
+  enabled: false
+verifier:
+  name: testinfra

@@ -1,0 +1,1 @@
+from tests.lab.fixtures import lab, notebook  # noqa: F401

@@ -1,0 +1,3 @@
+---
+- name: Deploy the site
+  ansible.builtin.import_playbook: aifabric.telemetry.site

@@ -1,0 +1,98 @@
+"""One story, told in order."""
+
+import json
+
+import pytest
+
+from tests.lab import observe
+from tests.lab.cluster import Dpf
+from tests.lab.cluster.api import Api
+from tests.lab.core import eventually
+from tests.lab.hosts import Host, all_hosts
+from tests.lab.inventory import TIS
+from tests.lab.monitoring import Monitoring
+from tests.playbooks import play
+
+RELEASE = "kube-prometheus-stack"
+
+
+@pytest.fixture
+def run(lab):
+    return lambda *arguments, **options: play(*arguments, inventory=lab.directory / "inventory", **options)
+
+
+def registered(lab):
+    configs = Api(lab).list("/apis/monitoring.coreos.com/v1alpha1/scrapeconfigs")
+    static = [entry for config in configs for entry in config["spec"].get("staticConfigs", [])]
+    return sorted(target for entry in static for target in entry["targets"])
+
+
+def test_the_second_run_restarted_nothing(lab, notebook):
+    assert observe.containers(lab) == notebook["containers"]
+    assert Monitoring(lab).revisions(RELEASE, RELEASE) == [{"revision": 1, "status": "deployed"}]
+    assert Dpf(lab).node_effects() == []
+
+
+def test_a_run_on_one_host_keeps_the_others(lab, run, notebook):
+    instances = [{"port": 8123, "hca": "mlx5_0"}, {"port": 8125, "hca": "mlx5_1"}]
+    assert run("site", "--limit", "gpu02", variables={"ufm_telemetry_instances": instances}).hosts("changed") == {
+        "gpu02"
+    }
+
+    everything = sorted([*TIS, "gpu02:8125"])
+    assert observe.members() == dict.fromkeys(everything, "Running")
+    assert registered(lab) == observe.scraped(lab, "ufm-telemetry") == everything
+    assert observe.containers(lab).items() >= notebook["containers"].items()
+
+
+def test_a_dead_host_stops_no_other(lab, run):
+    Host(lab, "gpu02").docker("stop", "aifabric-ti-8123")
+    Host(lab, "gpu03").power_off()
+    result = run("managed_telemetry", succeed=False)
+
+    assert result.hosts("unreachable") == {"gpu03"}
+    assert (result.hosts("changed"), result.hosts("failed")) == ({"gpu02"}, set())
+    assert observe.members()["gpu02:8123"] == "Running"
+    assert "gpu03:8123" in observe.members()
+    assert registered(lab) == sorted([*TIS, "gpu02:8125"])  # no longer listed, but not pruned
+
+
+def test_verify_names_what_has_no_fresh_samples(lab, run):
+    dpf = Dpf(lab)
+    silent, *others = dpf.dpu_names()
+    dpf.silence(silent)
+    eventually(lambda: observe.scraped(lab, "dts-metrics", "dpu_instance") == others, "the DPU to go down")
+    eventually(lambda: observe.scraped(lab, "ufm-telemetry") == [*TIS[:3], "gpu02:8125"], "only gpu03 to be down")
+
+    result = run("verify", variables={"monitoring_verify_timeout": 0}, succeed=False)
+    assert result.hosts("changed") == set()
+    assert [name for name in [*TIS, silent, *others] if name in result.failures()] == ["gpu03:8123", silent]
+    Host(lab, "gpu03").power_on()
+
+
+def test_removing_one_host_keeps_the_others(lab, run):
+    run("remove", "--limit", "gpu02", variables={"telemetry_purge_data": "false"})
+    rest = [ti for ti in TIS if not ti.startswith("gpu02")]
+    assert sorted(observe.members()) == registered(lab) == rest
+
+
+def test_remove_leaves_nothing_but_the_data(lab, run):
+    everything = ("remove", "-e", "telemetry_remove=ufm_telemetry,utm,dts,monitoring")
+    run(*everything)
+
+    assert observe.containers(lab) == {}
+    calls = Host(lab, "gpu01").utm_calls()
+    assert {c["url"] for c in calls if c["call"] == "add_server"} == {
+        c["url"] for c in calls if c["call"] == "remove_server"
+    }
+    configuration = Dpf(lab).get("DPUServiceConfiguration", "dts")
+    assert "configPorts" not in json.dumps(configuration["spec"])
+    assert "aifabric" not in json.dumps(configuration["metadata"].get("annotations"))
+    assert configuration["spec"]["upgradePolicy"]["applyNodeEffect"] is True
+    assert Dpf(lab).node_effects() == []
+    assert registered(lab) == Monitoring(lab).revisions(RELEASE, RELEASE) == []
+
+    for host in all_hosts(lab):
+        assert list(host.path("/var/lib/managed_telemetry/ti/8123/data").iterdir())
+    assert Api(lab).list(f"/api/v1/namespaces/{RELEASE}/persistentvolumeclaims")
+    assert run(*everything).hosts("changed") == set()

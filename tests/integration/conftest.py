@@ -1,0 +1,1 @@
+from tests.lab.fixtures import host, lab  # noqa: F401

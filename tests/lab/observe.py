@@ -1,0 +1,35 @@
+"""What is really in the lab, read without the product's code."""
+
+import json
+from urllib.request import urlopen
+
+from tests.lab.hosts import all_hosts
+from tests.lab.inventory import UTM_URL
+from tests.lab.monitoring import Monitoring
+
+
+def containers(lab):
+    """`host/name`: (id, start time), which differs after any restart."""
+    return {
+        f"{host.name}/{name}": [container["Id"], container["State"]["StartedAt"]]
+        for host in all_hosts(lab)
+        if host.is_on
+        for name, container in host.containers().items()
+    }
+
+
+def utm(path, url=UTM_URL):
+    with urlopen(url + path, timeout=10) as reply:
+        return reply.read()
+
+
+def members(url=UTM_URL):
+    """`host:port`: status."""
+    groups = json.loads(utm("/status", url))["telemetry"]["groups"]
+    return {row["url"].removeprefix("http://"): row["status"] for group in groups for row in group["servers"]}
+
+
+def scraped(lab, job, label="instance"):
+    """The job's targets that Prometheus finds up."""
+    targets = Monitoring(lab).targets()
+    return sorted(t["labels"][label] for t in targets if t["labels"]["job"] == job and t["health"] == "up")

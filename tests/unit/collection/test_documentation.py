@@ -1,0 +1,88 @@
+"""What ansible-doc shows must be what the code does."""
+
+import importlib
+import json
+import subprocess
+from unittest import mock
+
+import pytest
+import yaml
+from ansible.module_utils.basic import AnsibleModule
+
+from tests.lab.core import ROOT
+
+KINDS = {"module": "modules", "lookup": "lookup", "filter": "filter", "inventory": "inventory"}
+ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
+
+
+def names(kind):
+    return sorted(path.stem for path in (ROOT / "plugins" / KINDS[kind]).glob("*.py"))
+
+
+@pytest.fixture(scope="module")
+def docs():
+    def read(kind):
+        command = ["ansible-doc", "--json", "-t", kind, *(f"aifabric.telemetry.{name}" for name in names(kind))]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=True)
+        return {name.rpartition(".")[2]: doc for name, doc in json.loads(done.stdout).items()}
+
+    return {kind: read(kind) for kind in KINDS}
+
+
+@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in KINDS for name in names(kind)])
+def test_every_plugin_has_options_examples_and_returns(docs, kind, name):
+    page = docs[kind][name]
+    assert all(option["description"] for option in page["doc"]["options"].values())
+    assert f"aifabric.telemetry.{name}" in page["examples"]
+    assert yaml.safe_load(page["examples"])
+    assert page["return"] or kind == "inventory"
+
+
+def essentials(options, nested):
+    return {
+        name: (
+            *(option.get(key) for key in ("default", "elements")),
+            option.get("type", "str"),
+            option.get("required", False),
+            sorted(option.get("choices", [])),
+            essentials(option.get(nested, {}), nested),
+        )
+        for name, option in options.items()
+    }
+
+
+@pytest.mark.parametrize("name", names("module"))
+def test_modules_document_their_real_options(docs, name):
+    module = importlib.import_module(f"ansible_collections.aifabric.telemetry.plugins.modules.{name}")
+    if not hasattr(module, "main"):
+        assert (ROOT / f"plugins/action/{name}.py").exists()
+        return
+    with mock.patch.object(AnsibleModule, "__init__", side_effect=SystemExit) as init, pytest.raises(SystemExit):
+        module.main()
+    assert init.call_args.kwargs["supports_check_mode"]
+    spec = init.call_args.kwargs.get("argument_spec") or init.call_args.args[0]
+    real = json.loads(json.dumps(essentials(spec, "options")))
+    assert json.loads(json.dumps(essentials(docs["module"][name]["doc"]["options"], "suboptions"))) == real
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_roles_specify_their_defaults(role):
+    defaults = yaml.safe_load((ROOT / f"roles/{role}/defaults/main.yml").read_text())
+    specs = yaml.safe_load((ROOT / f"roles/{role}/meta/argument_specs.yml").read_text())["argument_specs"]
+    options = [item for spec in specs.values() for item in spec["options"].items()]
+    assert set(defaults) <= {name for name, _ in options}
+    for name, option in options:
+        assert option["description"]
+        if "default" in option:
+            assert option["default"] == defaults[name], name
+    for entry in specs:
+        assert (ROOT / f"roles/{role}/tasks/{entry}.yml").exists()
+
+
+@pytest.mark.parametrize("scenario", sorted((ROOT / "molecule").glob("*/molecule.yml")), ids=lambda p: p.parent.name)
+def test_every_verify_step_has_tests(scenario):
+    """Molecule passes a step in which it finds none."""
+    steps = [step.split() for step in yaml.safe_load(scenario.read_text())["scenario"]["test_sequence"]]
+    folders = [(step[1:] or ["tests"])[0] for step in steps if step[0] == "verify"]
+    assert folders
+    assert all(list((scenario.parent / folder).glob("test_*.py")) for folder in folders)

@@ -1,0 +1,36 @@
+import json
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from tests.lab.core import ROOT
+
+EXAMPLES = sorted(path for path in (ROOT / "inventory").iterdir() if path.is_dir())
+GROUPS = {"ufm_telemetry", "utm_hosts", "dpf_clusters", "monitoring_clusters"}
+OURS = re.compile(r"(ufm_telemetry|utm|dts|monitoring|telemetry)_")
+
+
+def read_by_the_collection():
+    text = "".join(path.read_text() for folder in ("roles", "playbooks") for path in (ROOT / folder).rglob("*.yml"))
+    return set(re.findall(r"\w+", text))
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_example_inventories_load_and_set_only_real_variables(example):
+    command = ["env", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=1", "ansible-inventory", "-i", example, "--list"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True)
+    inventory = json.loads(done.stdout)
+    assert GROUPS & set(inventory)
+    used = {name for variables in inventory["_meta"]["hostvars"].values() for name in variables if OURS.match(name)}
+    assert used
+    assert used <= read_by_the_collection()
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda p: p.name)
+def test_pages_link_to_what_exists_and_hold_valid_yaml(page):
+    text = page.read_text()
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert all(yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", text, re.S))
