@@ -144,7 +144,7 @@ def test_inventory_plugin(tmp_path):
     source.write_text(
         "plugin: aifabric.telemetry.hostlist\npath: hosts.txt\nstrict: true\n"
         "compose: {first: 'ufm_telemetry_instances[0].port', fqdn: inventory_hostname ~ '.dc'}\n"
-        "groups: {high: first > 8123}\n"
+        "groups: {high: first | int > 8123}\n"
         "keyed_groups: [{key: 'ufm_telemetry_instances[0].hca', prefix: hca}]\n"
     )
     listed = subprocess.run(
