@@ -26,10 +26,31 @@ requirements:
     CONTAINER = r"""
 options:
   state:
-    description: V(absent) removes our containers and keeps their data. It needs neither an image nor an HCA.
+    description:
+      - V(present) runs the containers. When a replacement does not prove that it works, the container is put back as
+        it last worked, and the task fails.
+      - V(staged) makes every check of V(present) and puts the image on the host. It touches no container.
+      - V(rolled_back) goes back to the image, container options and ini that worked before the latest replacement.
+        It changes nothing where that has been done, or where there is nothing to go back to. It ignores O(image) and
+        O(settings).
+      - V(absent) removes our containers and keeps their data. It needs neither an image nor an HCA.
     type: str
-    choices: [present, absent]
+    choices: [present, absent, staged, rolled_back]
     default: present
+  adopt:
+    description:
+      - Take over a container that the vendor's script or a person made for the same port, with its settings and data.
+        It is recognised by the ini in its C(/config) mount, whether it runs or not.
+      - Its folders are copied and never deleted. If our container does not work, the original is put back.
+      - When false, such a container is a fault, whose message holds the plan.
+    type: bool
+    default: false
+  boot_unit:
+    description:
+      - Keep a systemd unit that starts our containers after a reboot, also when the InfiniBand device appears late.
+      - It goes with the last container under O(data_root). False removes it.
+    type: bool
+    default: true
   purge_data:
     description:
       - Also delete the configuration and data of what is removed, or was removed earlier.
@@ -39,10 +60,12 @@ options:
     default: false
   image:
     description:
-      - An image's name, or an archive (C(.tar), C(.tar.gz), C(.tgz)) on the controller. Needed with O(state=present).
+      - An image's name, or an archive (C(.tar), C(.tar.gz), C(.tgz)) on the controller, or a mapping of
+        architecture (C(x86_64) or C(amd64), C(aarch64) or C(arm64)) to either.
+      - Needed for a new container. Without it, an existing or adopted container keeps its own image.
       - An archive comes from C(docker save) or has the OCI layout, and holds one tagged image. A relative path is
         searched for as M(ansible.builtin.copy) does. It is copied and loaded only where its content is missing.
-    type: str
+    type: raw
   pull:
     description: Whether a named image that the host lacks is pulled. Check mode never pulls.
     type: str

@@ -14,9 +14,11 @@ ENGINE_OPTIONS: dict[str, dict[str, Any]] = {
 
 CONTAINER_OPTIONS: dict[str, dict[str, Any]] = {
     **ENGINE_OPTIONS,
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "state": {"type": "str", "choices": ["present", "absent", "staged", "rolled_back"], "default": "present"},
+    "adopt": {"type": "bool", "default": False},
+    "boot_unit": {"type": "bool", "default": True},
     "purge_data": {"type": "bool", "default": False},
-    "image": {"type": "str"},
+    "image": {"type": "raw"},
     "pull": {"type": "str", "choices": ["missing", "never"], "default": "missing"},
     "settings": {"type": "dict"},
     "devices": {"type": "list", "elements": "str", "default": ["/dev/infiniband"]},

@@ -54,6 +54,12 @@ class Service:
     host_config: Mapping[str, Any]
     ask: Callable[[], Answer]
     hca: str | None = None
+    # A hook may run again after a killed run, and reports a failure as a TelemetryError.
+    before_replace: Callable[[], None] | None = None  # while the container that will go (or be adopted) still runs
+    before_start: Callable[[], None] | None = None  # the folder and the ini are there, and no container runs
+    after_proof: Callable[[], None] | None = None  # also after a rollback
+    restart_reasons: Callable[[], Sequence[str]] = tuple  # reasons of the kind's own to recreate it
+    work_left: Callable[[], Sequence[str]] = tuple  # reasons to run after_proof though the container stays
 
     @property
     def name(self) -> str:
