@@ -20,6 +20,11 @@ options:
   password:
     description: That user's password.
     type: str
+  token:
+    description:
+      - A UFM access token, in place of O(username) and O(password).
+      - UFM accepts it under C(https://UFM/ufmRestV3/plugin/utm).
+    type: str
   validate_certs:
     description: Whether to verify UTM's certificate.
     type: bool
@@ -46,4 +51,23 @@ options:
 requirements:
   - requests
   - jmespath, for O(status_query)
+"""
+
+    SWITCH_IMAGE = r"""
+options:
+  switch_image:
+    description:
+      - The Switch Telemetry image for Distributed Telemetry, as an archive on the controller whose image is tagged
+        C(switch-telemetry:VERSION), or as the C(NAME:VERSION) of any image on UTM's host.
+      - It is staged in UTM's configuration folder as C(telem_files/switch-telemetry_VERSION.tar.gz), and only when
+        the content differs. UTM scans that folder only when it starts, so a new or changed file restarts it.
+      - It also sets C(dt_enable=1), unless the settings have that key.
+    type: str
+  switch_archive_images:
+    description: Internal. The action plugin's description of that archive.
+    type: list
+    elements: dict
+  switch_archive_path:
+    description: Internal. Where the action plugin has put that archive on the host.
+    type: path
 """

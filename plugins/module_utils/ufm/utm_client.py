@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import base64
+import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, TimedOut, require_library
 from ..http import HttpClient, Reply
 from ..waiting import wait_for
+from . import ini
+from .redaction import Redactor
 from .utm_status import Member, Unreadable, find_members
 
 IMPORT_ERROR: ImportError | None = None
@@ -22,6 +26,7 @@ UTM_OPTIONS: dict[str, dict[str, Any]] = {
     "status_query": {"type": "str"},
     "username": {"type": "str"},
     "password": {"type": "str", "no_log": True},
+    "token": {"type": "str", "no_log": True},
     "validate_certs": {"type": "bool", "default": True},
     "ca_cert": {"type": "path"},
     "client_cert": {"type": "path"},
@@ -38,7 +43,11 @@ class Refused(TelemetryError):
 class UtmClient:
     def __init__(self, options: Mapping[str, Any]) -> None:
         headers = {"Cache-Control": "no-cache, no-store"}
-        if options["username"]:
+        if options.get("token") and options["username"]:
+            raise InvalidInput("Both token and username are set. Give one of them.")
+        if options.get("token"):
+            headers["Authorization"] = f"Basic {options['token']}"  # UFM takes it as it is, and not as Bearer
+        elif options["username"]:
             login = f"{options['username']}:{options['password'] or ''}"
             headers["Authorization"] = "Basic " + base64.b64encode(login.encode()).decode()
         settings = ("timeout", "validate_certs", "ca_cert", "client_cert", "client_key", "use_proxy")
@@ -49,13 +58,16 @@ class UtmClient:
 
     def members(self) -> dict[str, Member]:
         reply = self._get("/status")
-        self.document = reply.json()
+        try:
+            self.document = reply.json()
+        except TelemetryError as error:
+            raise TelemetryError(ini.scrub(str(error))) from None
         try:
             return find_members(self._query.search(self.document) if self._query else self.document)
         except (Unreadable, ValueError) as cause:  # JMESPath's errors are ValueErrors
             subject = "What status_query selects from the status" if self._query else "The status"
             raise TelemetryError(
-                f"{subject} of {self.source} cannot be read: {cause}. The reply starts {reply.excerpt}. "
+                f"{subject} of {self.source} cannot be read: {cause}. The reply starts {_excerpt(reply)}. "
                 "Set status_query to a JMESPath expression that gives a list of {url, status, group}."
             ) from None
 
@@ -77,10 +89,18 @@ class UtmClient:
             raise TelemetryError(f"{self.source} denies access (HTTP {reply.status}). Check the credentials.")
         if not reply.ok:
             raise Refused(
-                f"{self.source} answered {path} with HTTP {reply.status}: {reply.excerpt}. "
+                f"{self.source} answered {path} with HTTP {reply.status}: {_excerpt(reply)}. "
                 "Check that the URL is UTM's, and see UTM's log."
             )
         return reply
+
+
+def _excerpt(reply: Reply) -> str:
+    try:
+        document = reply.json()
+        return replace(reply, body=json.dumps(Redactor(document)(document)).encode()).excerpt
+    except (TelemetryError, RecursionError):
+        return ini.scrub(reply.excerpt)
 
 
 def _compile(expression: str) -> Any:

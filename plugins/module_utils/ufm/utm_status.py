@@ -48,6 +48,10 @@ def canonical_url(text: Any) -> str | None:
     return f"{parts.scheme}://{host_port(host, port)}" if host and port else None
 
 
+def is_unmanaged_group(group: str | None) -> bool:
+    return (group or "").lower() == "unmanaged"
+
+
 def find_members(document: Any) -> dict[str, Member]:
     """Members by canonical URL. No members is an answer only where the reply shows an empty collection."""
     try:
