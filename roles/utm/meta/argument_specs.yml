@@ -2,23 +2,66 @@
 argument_specs:
   main:
     short_description: Run UFM Telemetry Manager (UTM) on this host
-    options:
+    options: &server
       utm_mode: &mode
-        description: V(standalone) runs UTM as a container. V(external) uses one that someone else runs.
+        description:
+          - V(standalone) runs UTM as a container, and V(plugin) as a plugin of the UFM on this host.
+          - V(external) uses one that someone else runs.
         type: str
-        choices: [standalone, external]
+        choices: [standalone, plugin, external]
       utm_image: &image
-        description: UTM's image, as a name or as an archive on the controller.
-        type: str
+        description:
+          - UTM's image, as a name or as an archive on the controller, or a mapping of architecture to either.
+          - Without it, a plugin is only required to be there and enabled.
+        type: raw
         default: ""
       utm_settings:
         description: Values for C(utm_config.ini). Only those that differ are written.
         type: dict
         default: {}
+      utm_switch_telemetry_image:
+        description: The switch image for Distributed Telemetry. Giving it also sets C(dt_enable).
+        type: str
+        default: ""
+      utm_adopt:
+        description: Take over a standalone UTM that the vendor's script or a person started.
+        type: bool
+        default: false
       utm_server_options: &server_options
         description: Further options of M(aifabric.telemetry.utm_server).
         type: dict
         default: {}
+      utm_ufm_url:
+        description: UFM's base URL, in plugin mode. By default, HTTPS at this host's address.
+        type: str
+        default: ""
+      utm_ufm_statistics:
+        description: In plugin mode, turn on statistics for UFM's own TIs. They restart if that changes a value.
+        type: bool
+        default: false
+      utm_username: &username
+        description: A user for basic authentication. In plugin mode it is UFM's.
+        type: str
+      utm_password: &password
+        description: That user's password.
+        type: str
+        default: ""
+      utm_token: &token
+        description: A UFM access token, instead of a user and password.
+        type: str
+        default: ""
+      utm_validate_certs: &validate_certs
+        description: Whether to verify UTM's certificate, or UFM's in plugin mode. True by default.
+        type: bool
+      utm_ca_cert: &ca_cert
+        description: The file of the CA that signed that certificate.
+        type: str
+      utm_status_query: &status_query
+        description: A JMESPath expression that turns UTM's status into a list of C({url, status, group}).
+        type: str
+      utm_timeout: &timeout
+        description: Seconds for one request. 30 by default.
+        type: float
       utm_wait_timeout: &wait_timeout
         description: Seconds to wait for UTM, and for its members to reach their state. 300 by default.
         type: float
@@ -35,8 +78,12 @@ argument_specs:
         description: The host that C(localhost) stands for, instead of the controller.
         type: str
 
+  stage:
+    short_description: Check the settings and put UTM's image on this host, touching nothing that runs
+    options: *server
+
   remove:
-    short_description: Remove UTM from this host
+    short_description: Remove a standalone UTM from this host. A UFM plugin is left alone
     options:
       utm_mode: *mode
       utm_server_options: *server_options
@@ -60,6 +107,14 @@ argument_specs:
         type: list
         elements: dict
         required: true
+      utm_members_options:
+        description: Further options of M(aifabric.telemetry.utm_members).
+        type: dict
+        default: {}
+      utm_members_forecast:
+        description: Only work out what would change. Waits for nothing, reports no change, and needs no UTM.
+        type: bool
+        default: false
       utm_url:
         description: UTM's base URL.
         type: str
@@ -69,26 +124,14 @@ argument_specs:
       utm_api_host:
         description: The host to call UTM from, instead of the controller. It needs the C(requests) library.
         type: str
-      utm_status_query:
-        description: A JMESPath expression that turns UTM's status into a list of C({url, status, group}).
-        type: str
-      utm_username:
-        description: A user for basic authentication.
-        type: str
-      utm_password:
-        description: That user's password.
-        type: str
-        default: ""
-      utm_validate_certs:
-        description: Whether to verify UTM's certificate. True by default.
-        type: bool
-      utm_ca_cert:
-        description: The file of the CA that signed UTM's certificate.
-        type: str
+      utm_status_query: *status_query
+      utm_username: *username
+      utm_password: *password
+      utm_token: *token
+      utm_validate_certs: *validate_certs
+      utm_ca_cert: *ca_cert
       utm_use_proxy:
         description: Whether to call UTM through the proxy in the environment. False by default.
         type: bool
-      utm_timeout:
-        description: Seconds for one request. 30 by default.
-        type: float
+      utm_timeout: *timeout
       utm_wait_timeout: *wait_timeout

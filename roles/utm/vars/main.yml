@@ -7,19 +7,22 @@ _utm_machine: >-
   {{ ufm_telemetry_local_host | default(inventory_hostname, true)
   if inventory_hostname in ['localhost', '127.0.0.1'] else inventory_hostname }}
 
-_utm_server: >-
-  {{ {
-    'docker_host': telemetry_docker_host | default('unix:///var/run/docker.sock', true),
-    'data_root': telemetry_data_root | default('/var/lib/managed_telemetry', true),
-    'install_packages': telemetry_install_packages | default(true),
-    'wait_timeout': utm_wait_timeout,
-  } | combine(utm_server_options) }}
+_utm_engine:
+  docker_host: "{{ telemetry_docker_host | default('unix:///var/run/docker.sock', true) }}"
+  data_root: "{{ telemetry_data_root | default('/var/lib/managed_telemetry', true) }}"
+  install_packages: "{{ telemetry_install_packages | default(true) }}"
+  wait_timeout: "{{ utm_wait_timeout }}"
+_utm_wanted:
+  image: "{{ utm_image }}"
+  settings: "{{ utm_settings }}"
+_utm_server: "{{ _utm_engine | combine(_utm_wanted, {'adopt': utm_adopt}, utm_server_options) }}"
 
 _utm_api:
   url: "{{ utm_url }}"
   status_query: "{{ utm_status_query or '' }}"
   username: "{{ utm_username or '' }}"
   password: "{{ utm_password or hostvars[_utm_source].utm_password | default('', true) }}"
+  token: "{{ utm_token or hostvars[_utm_source].utm_token | default('', true) }}"
   validate_certs: "{{ utm_validate_certs }}"
   ca_cert: "{{ utm_ca_cert or '' }}"
   use_proxy: "{{ utm_use_proxy }}"
@@ -28,4 +31,6 @@ _utm_api:
 # A UTM that these playbooks start and stop need not exist yet in check mode, nor still exist when TIs leave.
 _utm_is_ours: "{{ utm_mode == 'standalone' and (_utm_in_sight or utm_image) is truthy }}"
 _utm_only_removing: "{{ utm_members | map(attribute='state', default='present') | reject('eq', 'absent') | list == [] }}"
-_utm_may_be_missing: "{{ _utm_is_ours and (ansible_check_mode or _utm_only_removing) }}"
+_utm_may_be_missing: "{{ _utm_forecast or (_utm_is_ours and (ansible_check_mode or _utm_only_removing)) }}"
+_utm_forecast: "{{ utm_members_forecast | bool }}"
+_utm_members_wait: "{{ 0 if _utm_forecast else [utm_wait_timeout | float, 10] | min if _utm_may_be_missing else utm_wait_timeout }}"
