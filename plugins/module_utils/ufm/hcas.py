@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import InvalidInput, listing
 
 AUTO = "auto"
+SM_DISABLED = 0x400  # in a port's capability mask
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,23 @@ def _state(path: Path) -> str | None:
     """The name in a value such as "4: ACTIVE"."""
     value = _attribute(path)
     return value and value.rpartition(":")[2].strip()
+
+
+def umad_name(sysfs_root: str, port: HcaPort) -> str | None:
+    """The port's device for management packets, such as umad3. Its number is unrelated to the HCA's."""
+    for folder in Path(sysfs_root).glob("class/infiniband_mad/umad*"):
+        if (_attribute(folder / "ibdev"), _attribute(folder / "port")) == (port.name, str(port.port)):
+            return folder.name
+    return None
+
+
+def can_manage_subnet(sysfs_root: str, port: HcaPort) -> bool:
+    """False only where the driver says so."""
+    mask = _attribute(Path(sysfs_root, "class/infiniband", port.name, "ports", str(port.port), "cap_mask"))
+    try:
+        return not int(mask or "0", 16) & SM_DISABLED
+    except ValueError:
+        return True
 
 
 def choose(wanted: str, ports: Sequence[HcaPort], current: str | None = None) -> str:

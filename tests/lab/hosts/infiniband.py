@@ -28,15 +28,19 @@ def _sysfs_files(kind, host_number, index):
 
 
 def install(root, hcas, host_number):
-    """Replace the HCAs of the host whose file system is at root. With none, both folders are absent."""
+    """Replace the HCAs of the host whose file system is at root. With none, the folders are absent."""
     sysfs, devices = root / "sys/class/infiniband", root / "dev/infiniband"
-    for folder in (sysfs, devices):
+    mad = root / "sys/class/infiniband_mad"
+    for folder in (sysfs, mad, devices):
         if folder.exists():
             shutil.rmtree(folder)
     for index, (name, kind) in enumerate(hcas.items()):
         for path, text in _sysfs_files(kind, host_number, index).items():
             (sysfs / name / path).parent.mkdir(parents=True, exist_ok=True)
             (sysfs / name / path).write_text(text + "\n")
+        (mad / f"umad{index}").mkdir(parents=True)
+        (mad / f"umad{index}/ibdev").write_text(f"{name}\n")
+        (mad / f"umad{index}/port").write_text("1\n")
         nodes = [f"umad{index}", f"issm{index}", f"uverbs{index}"]
         if kind == "active":
             # A container gets the machine's real sysfs, so the TI stand-in learns the state from this node.
