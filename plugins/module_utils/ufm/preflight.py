@@ -63,7 +63,7 @@ def check(
         if not can_manage_subnet(sysfs_root, port):
             report.warnings.append(
                 f"{port.name} port {port.port} cannot send subnet management packets itself (capability bit 0x400), "
-                "as is usual for a virtual function or a multi-plane adapter. If its TI finds no ports, use another HCA."
+                "as is usual for a virtual function or a multi-plane adapter. If its TI finds no ports, use another."
             )
 
     with ThreadPoolExecutor() as pool:

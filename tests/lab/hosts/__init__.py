@@ -3,7 +3,7 @@
     lab = Lab.current()
     start(lab, count=3)         # idempotent; LAB_HOSTS overrides count, LAB_ENGINE=podman picks the engine
     host = all_hosts(lab)[0]    # or Host(lab, "gpu01"); see host.py for all that it does
-    host.reset()                # running, default HCAs, no containers, images or data root
+    host.reset()                # running, default HCAs, no containers, images or data root; undoes the last three below
     host.run(["cat", "/etc/hostname"]).stdout
     host.load(ti_archive("1.0"))
     host.docker("images", "--quiet")
@@ -12,6 +12,11 @@
     host.set_hcas({**DEFAULT_HCAS, "mlx5_0": "down"})
     host.power_off(); host.power_on(); host.stop_docker(); host.start_docker()
     host.utm_calls()            # [{"call": "add_server", "url": ..., "group": ...}]
+    host.join_fabric("a")       # or "b", or ("b", ["mlx5_1"]); returns the identity that modules report in `fabrics`
+    host.become_dpu("gpu01")    # an arm64 engine, DOCA's files, and SSH only with connection_vars(lab, jump="gpu01")
+    host.use_engine("podman")
+
+A fabric is Debian's ibsim with a real OpenSM, started on first use. A host has `sminfo` only once it has joined one.
 
 From the controller, use `host.docker_host`, Ansible with `connection_vars(lab)`, or `ssh -F $LAB_DIR/ssh/config gpu01`.
 A host sees the checkout and the lab's folder read-only, at their usual paths, and has its own /tmp:

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from tests.lab.core import BRIDGE, CONTROLLER_ADDRESS, DPU_NETWORK, NAMES, ROOT, LabError, eventually
-from tests.lab.hosts import infiniband, ssh
+from tests.lab.hosts import bluefield, fabrics, infiniband, ssh
 from tests.lab.hosts.engines import ENGINES, SOCKET
 
 DATA_ROOT = "/var/lib/managed_telemetry"
@@ -34,6 +34,7 @@ class Host:
         self._socket = self._folder / "docker.sock"
         self._cgroup = f"{lab.cgroup_prefix}{name}"
         self._engine_process = f"{name}-engine"
+        self._usual_engine = self._folder / "usual-engine"
         self.docker_host = f"unix://{self._socket}"
 
     def __repr__(self):
@@ -85,7 +86,7 @@ class Host:
             self._boot()
         sshd = f"{self.name}-sshd"
         if not self.lab.pid(sshd):
-            self.lab.spawn(sshd, self._inside(ssh.server_command(self.lab)))
+            self.spawn(sshd, ssh.server_command(self.lab))
         self.start_docker()
         self.lab.wait(sshd, self._sshd_answers)
         if booting:
@@ -134,15 +135,43 @@ class Host:
         infiniband.install(self.path("/"), hcas, self._number)
         (self._folder / "hcas.json").write_text(json.dumps(hcas))
 
+    def join_fabric(self, name, hcas=("*",)):
+        """Cable HCAs, by default all, to fabric "a" or "b", and return its identity. Outlasts a power cycle."""
+        fabrics.start(self.lab, name)
+        fabrics.join(self, name, hcas)
+        return fabrics.identity(name)
+
+    def become_dpu(self, jump="gpu01"):
+        """Look like a BlueField's Arm side, which accepts SSH only from `jump`. Outlasts a power cycle."""
+        bluefield.install(self, NAMES[jump])
+
+    def use_engine(self, name):
+        """Switch to "docker" or "podman" until the next reset. Each has its own containers and images."""
+        if name != self.engine:
+            if not self._usual_engine.exists():
+                self._usual_engine.write_text(self.engine)
+            self.stop_docker()
+            (self._folder / "engine").write_text(name)
+            self.start_docker()
+
     def reset(self, *paths):
-        """Back to a running host with the default HCAs and no containers, images, data root or given paths."""
+        """Back to a running x86 host with the default HCAs and no fabric, containers, images, data root or paths."""
         self.power_on()
         self.set_hcas()
+        fabrics.leave(self)
+        bluefield.remove(self)
         if containers := self.docker("ps", "--all", "--quiet").split():
             self.docker("rm", "--force", "--volumes", *containers)
         if images := set(self.docker("images", "--quiet").split()):
             self.docker("rmi", "--force", *images)
         self.run(["rm", "-rf", "--", DATA_ROOT, *paths])
+        if self._usual_engine.exists():
+            self.use_engine(self._usual_engine.read_text())
+            self._usual_engine.unlink()
+
+    def spawn(self, name, argv):
+        """Run a command on the host in the background, as the lab's process `name`."""
+        self.lab.spawn(name, self._inside(argv))
 
     # Internals.
 
@@ -161,6 +190,9 @@ class Host:
         self.lab.spawn(self.name, ["unshare", "--fork", *NAMESPACES, "sh", *script], ENVIRONMENT)
         self.lab.wait(self.name, lambda: self.path(f"/run/{self._cgroup}.booted").exists())
         self._plug_in()
+        if not self.path(ssh.AUTHORIZED_KEYS).exists():  # the first boot
+            ssh.authorize(self)
+            fabrics.leave(self)
         hcas = self._folder / "hcas.json"
         self.set_hcas(json.loads(hcas.read_text()) if hcas.exists() else infiniband.DEFAULT_HCAS)
         self._socket.unlink(missing_ok=True)
@@ -183,11 +215,13 @@ class Host:
 
     def _start_engine(self, name):
         if not self.lab.pid(self._engine_process):
+            bluefield.reveal_engine(self)
             for path, text in ENGINES[name].files.items():
                 self.run(["install", "-D", "--mode=644", "/dev/stdin", path], input=text)
             self.path(SOCKET).unlink(missing_ok=True)
-            self.lab.spawn(self._engine_process, self._inside(ENGINES[name].command))
+            self.spawn(self._engine_process, ENGINES[name].command)
         self.lab.wait(self._engine_process, self._engine_answers)
+        bluefield.disguise_engine(self)
 
     def _engine_answers(self):
         with socket.socket(socket.AF_UNIX) as connection:

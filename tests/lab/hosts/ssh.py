@@ -2,6 +2,8 @@
 
 import subprocess
 
+AUTHORIZED_KEYS = "/etc/ssh/lab_authorized_keys"  # on each host
+
 
 def config_file(lab):
     return lab.directory / "ssh" / "config"
@@ -11,12 +13,18 @@ def server_command(lab):
     return ["/usr/sbin/sshd", "-D", "-e", "-f", lab.directory / "ssh" / "sshd_config"]
 
 
-def connection_vars(lab):
+def authorize(host, only_from=None):
+    """Let the lab's key in, from anywhere or from one address."""
+    key = (host.lab.directory / "ssh" / "client_key.pub").read_text()
+    host.path(AUTHORIZED_KEYS).write_text(f'from="{only_from}" {key}' if only_from else key)
+
+
+def connection_vars(lab, jump=None):
     """Ansible variables for the lab's hosts. Keep them off the controller, which has another Python."""
     return {
         "ansible_user": "root",
         "ansible_ssh_private_key_file": str(lab.directory / "ssh" / "client_key"),
-        "ansible_ssh_common_args": f"-F {config_file(lab)}",
+        "ansible_ssh_common_args": f"-F {config_file(lab)}" + (f" -o ProxyJump={jump}" if jump else ""),
         "ansible_python_interpreter": "/usr/bin/python3",
         "ansible_pipelining": True,
     }
@@ -34,7 +42,7 @@ def prepare(lab):
     (folder / "sshd_config").write_text(
         f"""\
 HostKey {folder}/host_key
-AuthorizedKeysFile {folder}/client_key.pub
+AuthorizedKeysFile {AUTHORIZED_KEYS}
 AuthenticationMethods publickey
 UsePAM no
 StrictModes no

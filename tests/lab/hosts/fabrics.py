@@ -1,0 +1,93 @@
+"""Two simulated InfiniBand fabrics: each is an ibsim with a synthetic topology and a real OpenSM.
+
+ibsim gives a program one adapter, ibsim0, through a preloaded library. So a host's `sminfo` is a script that looks up
+the fabric of the HCA that -C names, and runs the real program there.
+"""
+
+import subprocess
+from pathlib import Path
+
+from tests.lab.core import CONTROLLER_ADDRESS, NAMES, LabError
+
+PORTS = {"a": 7070, "b": 7170}  # ibsim also takes the next few, one for each client
+SMINFO = "/usr/sbin/sminfo"
+REAL_SMINFO = "/usr/libexec/lab/sminfo"
+CABLES = "/etc/lab-fabrics"
+SCRIPT = f"""\
+#!/bin/sh
+echo "$*" >>{CABLES}/calls
+[ "$1" = -C ] || exec {REAL_SMINFO} "$@"
+for cable in "{CABLES}/$2.env" "{CABLES}/*.env"; do
+  [ -e "$cable" ] || continue
+  shift 2
+  cd /tmp && exec env $(cat "$cable") {REAL_SMINFO} -C ibsim0 "$@"
+done
+exec {REAL_SMINFO} "$@"
+"""
+
+
+def identity(name):
+    """The GUID of the subnet manager's port. It has leading zeros, which sminfo does not print."""
+    return f"0x{_guid(name, 0) + 1:016x}"
+
+
+def start(lab, name):
+    if name not in PORTS:
+        raise LabError(f"The lab has no fabric {name!r}. Use one of: {', '.join(PORTS)}.")
+    simulator, manager = f"fabric-{name}-ibsim", f"fabric-{name}-opensm"
+    folder = lab.directory / "fabrics" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    if not lab.pid(simulator):
+        (folder / "topology").write_text(_topology(name))
+        lab.spawn(simulator, ["ibsim", "-s", "-n", "-r", "-l", PORTS[name], folder / "topology"])
+        lab.wait(simulator, lambda: _output(["ss", "-Hlun", f"sport = :{PORTS[name]}"]))
+    if not lab.pid(manager):
+        # The library makes its own sysfs in the working folder.
+        client = ["env", f"--chdir={folder}", *_environment(name, "controller")]
+        files = [f"OSM_CACHE_DIR={folder}", f"OSM_TMP_DIR={folder}"]
+        lab.spawn(manager, [*client, *files, "/usr/sbin/opensm", "--log_file", folder / "opensm.log"])
+        probe = ["env", f"--chdir={folder}", *_environment(name, "gpu01"), SMINFO]
+        lab.wait(manager, lambda: "SMINFO_MASTER" in _output(probe))
+
+
+def join(host, name, hcas):
+    host.run(["install", "-D", "--mode=755", "/dev/stdin", SMINFO], input=SCRIPT)
+    host.path(REAL_SMINFO).parent.mkdir(parents=True, exist_ok=True)
+    host.path(REAL_SMINFO).write_bytes(Path(SMINFO).read_bytes())
+    host.path(REAL_SMINFO).chmod(0o755)
+    host.path(CABLES).mkdir(exist_ok=True)
+    for hca in hcas:
+        host.path(f"{CABLES}/{hca}.env").write_text(" ".join(_environment(name, host.name)))
+
+
+def leave(host):
+    """The host is then one without infiniband-diags."""
+    for file in (host.path(SMINFO), *host.path(CABLES).glob("*")):
+        file.unlink(missing_ok=True)
+
+
+def _environment(name, node):
+    library = next(Path("/usr/lib").glob("*/umad2sim/libumad2sim.so"), None)
+    if library is None:
+        raise LabError("libumad2sim0 is not installed. Run tests/setup/debian-packages.sh.")
+    server = [f"IBSIM_SERVER_NAME={CONTROLLER_ADDRESS}", f"IBSIM_SERVER_PORT={PORTS[name]}"]
+    return [f"LD_PRELOAD={library}", f"SIM_HOST={node}", *server]
+
+
+def _guid(name, index):
+    return 0x0002_0000_0000_0000 + (int(name, 16) << 16) + index * 16
+
+
+def _topology(name):
+    """One switch, with an adapter for the subnet manager and one for each host that a lab can have."""
+    links = "".join(f'[{number}] "{node}"[1]\n' for number, node in enumerate(NAMES, 1))
+    adapters = [
+        f'caguid={_guid(name, index):#x}\nCa 1 "{node}"\n[1] "switch"[{index + 1}]\n'
+        for index, node in enumerate(NAMES)
+    ]
+    switch = f'switchguid={_guid(name, len(NAMES)):#x}\nSwitch {len(NAMES)} "switch"\n{links}'
+    return "\n".join([switch, *adapters])
+
+
+def _output(argv):
+    return subprocess.run(argv, capture_output=True, text=True, timeout=30, check=False).stdout
