@@ -48,9 +48,9 @@ def stopped_containers(docker_host: str, data_root: str) -> dict[str, str]:
     found = {}
     for row in call(docker_host, "GET", "/containers/json?all=1"):
         root = (row.get("Labels") or {}).get(DATA_ROOT_LABEL)
-        if root and os.path.realpath(root) == os.path.realpath(data_root):
-            if row["State"] not in ("running", "restarting", "paused"):
-                found.update({name.lstrip("/"): row["Id"] for name in row["Names"] if SERVICE_NAME.fullmatch(name)})
+        is_ours = root and os.path.realpath(root) == os.path.realpath(data_root)
+        if is_ours and row["State"] not in ("running", "restarting", "paused"):
+            found.update({name.lstrip("/"): row["Id"] for name in row["Names"] if SERVICE_NAME.fullmatch(name)})
     return found
 
 
