@@ -3,11 +3,13 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: utm_info
-short_description: Read the status of UTM's telemetry instances
+short_description: Read the status and coverage of UTM's telemetry instances
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
-  - Reads C(/status) from a UFM Telemetry Manager (UTM).
+  - Reads C(/status) from a UFM Telemetry Manager (UTM), and judges whether its managed TIs collect the whole fabric.
+  - NVIDIA publishes the columns of UTM's status table, but not the reply's keys. Each figure is found by the words of
+    its key, and is null where the reply has none. O(status_query) can supply any of them under the name returned here.
 extends_documentation_fragment:
   - aifabric.telemetry.utm
   - aifabric.telemetry.attributes.info
@@ -27,6 +29,11 @@ EXAMPLES = r"""
 - name: Name the instances that are not running
   ansible.builtin.debug:
     msg: "{{ utm.instances | rejectattr('status', 'eq', 'running') | map(attribute='url') | list }}"
+
+- name: Insist on full coverage
+  ansible.builtin.assert:
+    that: utm.coverage.verdict == 'full'
+    fail_msg: "{{ utm.coverage.reason }}"
 """
 
 RETURN = r"""
@@ -45,11 +52,95 @@ instances:
     status:
       description: In lower case, such as V(running), V(paused), V(initializing), V(restarting) or V(down).
       type: str
+    mode:
+      description: In lower case, such as V(managed), V(platform) or V(standalone).
+      type: str
+    managed:
+      description: Whether UTM gives it a share of the fabric.
+      type: bool
+    dt_receiver:
+      description: Whether it can receive Distributed Telemetry from switches.
+      type: bool
+    uptime:
+      description: As UTM writes it.
+      type: str
+    collected_new_ports:
+      description: Ports with new data in the last sample, the C(0) of C(0+35/-).
+      type: int
+    collected_unchanged_ports:
+      description: Ports whose data did not change, the C(35) of C(0+35/-).
+      type: int
+    collected_switch_ports:
+      description: Ports that switches reported, null for the C(-) of C(0+35/-).
+      type: int
+    configured_ports:
+      description: Ports that it is to sample from the host.
+      type: int
+    configured_switch_ports:
+      description: Ports that switches are to sample for it.
+      type: int
+    enabled_ports:
+      description: The fabric's enabled ports.
+      type: int
+    discovered_ports:
+      description: The fabric's discovered ports.
+      type: int
+    iteration_time:
+      description: Seconds for the last collection. A time without a unit is taken as seconds.
+      type: float
+    export_time:
+      description: The part of it spent on export.
+      type: float
+    port_counters_time:
+      description: The part of it spent on port counters.
+      type: float
+    ports_per_second:
+      description: The speed of the last collection.
+      type: float
     fields:
-      description: UTM's own record of the instance.
+      description: UTM's own record of the instance, with keys, tokens and passwords masked.
       type: dict
+groups:
+  description: UTM's groups, sorted by name.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: Null for the instances whose group the reply does not show.
+      type: str
+    managed:
+      description: False when it holds only unmanaged TIs. It then does not count towards RV(coverage).
+      type: bool
+    instances:
+      description: Its members' URLs.
+      type: list
+      elements: str
+    coverage:
+      description: As RV(coverage), for this group alone.
+      type: dict
+coverage:
+  description: Whether every managed group collects all of the fabric's enabled ports.
+  returned: success
+  type: dict
+  contains:
+    verdict:
+      description: V(full), V(partial), V(none) or V(unknown). Missing figures give V(unknown), never V(full).
+      type: str
+    reason:
+      description: Why, naming each group that falls short.
+      type: str
+    running_instances:
+      description: How many managed TIs run.
+      type: int
+    collected_ports:
+      description: The new, unchanged and switch ports of the running TIs, in the group that has fewest; or null.
+      type: int
+    enabled_ports:
+      description: The highest count of enabled ports that a running TI reports, or null.
+      type: int
 raw:
-  description: The whole reply.
+  description: The whole reply, with keys, tokens and passwords masked.
   returned: success
   type: raw
 utm_answered:
@@ -58,19 +149,19 @@ utm_answered:
   type: bool
 """
 
-from dataclasses import asdict
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import run_module
 from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
+from ..module_utils.ufm.utm_coverage import report
 
 
 def run(params: dict[str, Any]) -> dict[str, Any]:
     utm = UtmClient(params)
     members = utm.first_members(params["wait_timeout"])
-    return {"instances": [asdict(member) for _, member in sorted(members.items())], "raw": utm.document}
+    return report(members, utm.document)
 
 
 def main() -> None:

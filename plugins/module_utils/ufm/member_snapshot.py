@@ -44,13 +44,16 @@ def read_members(utm: UtmClient) -> dict[str, Member] | None:
 
 def save(utm: UtmClient, path: str | Path) -> list[str]:
     """Returns warnings. An earlier snapshot wins over what UTM shows now, which may be emptied or half-restored."""
-    live = read_members(utm)
-    if live is None and not pending(path):
+    if pending(path):
+        members = _load(path)
+        with contextlib.suppress(TelemetryError):  # a new UTM that cannot be read must not block its own rollback
+            members = {**utm.members(), **members}
+    elif (live := read_members(utm)) is not None:
+        members = live
+    else:
         return [f"{utm.source} did not answer, so its members could not be saved. Register the TIs again."]
-    members = {**(live or {}), **_load(path)}
-    if members:
-        with replacing(Path(path), mode=0o600) as draft:
-            draft.write_text(json.dumps({"format": 1, "members": summary(members)}) + "\n")
+    with replacing(Path(path), mode=0o600) as draft:
+        draft.write_text(json.dumps({"format": 1, "members": summary(members)}) + "\n")
     return []
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import ini
+from .utm_status import canonical_url
 
 _LOGIN_KEY = re.compile(r"authori[sz]ation|credential|cookie|api.?key|m-key", re.IGNORECASE)
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)")
@@ -25,7 +26,7 @@ class Redactor:
             return {self(key): ini.MASK if secret else self(node[key]) for key, secret in _children(node)}
         if isinstance(node, list):
             return [ini.MASK if secret else self(node[index]) for index, secret in _children(node)]
-        if isinstance(node, str):
+        if isinstance(node, str) and not canonical_url(node):
             return _LOGIN_IN_URL.sub(ini.MASK, ini.scrub(node, self._known))
         return node
 

@@ -77,8 +77,12 @@ class SwitchImage:
         return [f"{self.path.parent} also holds {listing(others)}, which UTM may prefer. Delete what you do not need."]
 
     def stage(self) -> None:
-        if not self.differs:
-            return
+        """Looks again first, since an init or an adoption may have filled the folder meanwhile."""
+        if not self._holds_image(self.path):
+            self._write()
+        self.differs = False
+
+    def _write(self) -> None:
         with replacing(self.path, mode=0o644, draft=self._config / DRAFT) as draft:
             self._source.write(draft)
             if not self._holds_image(draft):
@@ -87,7 +91,6 @@ class SwitchImage:
                     "Check that nothing changes it during the run, and run again."
                 )
             (self._config / UNSCANNED).touch()
-        self.differs = False
 
     def scanned(self) -> None:
         """UTM has started since the file was staged."""
@@ -122,7 +125,9 @@ class _Archive:
         self.version = min(versions, key=lambda version: version == "latest")
 
     def write(self, target: Path) -> None:
-        source = Path(str(self.path))
+        if self.path is None:
+            raise TelemetryError("The staged switch image changed during the run. Run again.")
+        source = Path(self.path)
         if _is_compressed(source):
             shutil.copyfile(source, target)
             return

@@ -1,4 +1,4 @@
-"""UTM's REST API. Every call is a GET, including those that change state: only `members` is a read."""
+"""UTM's REST API. Every call is a GET, including those that change state: only /status is a read."""
 
 from __future__ import annotations
 
@@ -40,11 +40,15 @@ class Refused(TelemetryError):
     """UTM answered a call with an error."""
 
 
+def check_login(options: Mapping[str, Any]) -> None:
+    if options.get("token") and options["username"]:
+        raise InvalidInput("Both token and username are set. Give one of them.")
+
+
 class UtmClient:
     def __init__(self, options: Mapping[str, Any]) -> None:
         headers = {"Cache-Control": "no-cache, no-store"}
-        if options.get("token") and options["username"]:
-            raise InvalidInput("Both token and username are set. Give one of them.")
+        check_login(options)
         if options.get("token"):
             headers["Authorization"] = f"Basic {options['token']}"  # UFM takes it as it is, and not as Bearer
         elif options["username"]:
@@ -56,12 +60,17 @@ class UtmClient:
         self.source = self._http.source
         self.document: Any = None  # the last /status reply
 
-    def members(self) -> dict[str, Member]:
+    def read_status(self) -> Reply:
+        """Succeeds for any JSON, whether or not members can be found in it."""
         reply = self._get("/status")
         try:
             self.document = reply.json()
         except TelemetryError as error:
             raise TelemetryError(ini.scrub(str(error))) from None
+        return reply
+
+    def members(self) -> dict[str, Member]:
+        reply = self.read_status()
         try:
             return find_members(self._query.search(self.document) if self._query else self.document)
         except (Unreadable, ValueError) as cause:  # JMESPath's errors are ValueErrors
@@ -104,7 +113,7 @@ def _excerpt(reply: Reply) -> str:
 
 
 def _compile(expression: str) -> Any:
-    require_library("jmespath", IMPORT_ERROR)
+    require_library("jmespath", IMPORT_ERROR, "status_query needs it there: install python3-jmespath.")
     try:
         return jmespath.compile(expression)
     except ValueError as error:
