@@ -9,7 +9,7 @@ LAB_TOOLS := machine-prerequisites $(LINT_TOOLS) $(TOOLS)/prometheus/done
 OLDEST_TOOLS := $(TOOLS)/oldest/done $(TOOLS)/python39/done
 
 # Longest first. Each suite has a lab of its own, so they run side by side.
-SUITES := scenario-site scenario-site-oldest scenario-hostlist lab-collection lab-monitoring lab-ufm lab-dpf lab-lab \
+SUITES := scenario-site scenario-upgrade scenario-day_two scenario-site-oldest scenario-hostlist lab-collection lab-monitoring lab-ufm lab-dpf lab-lab \
 	lint unit unit-oldest
 JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
@@ -36,7 +36,7 @@ unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) debian-packages
 	CORE=oldest $(WITH) pytest tests/unit
 
 lab-dpf lab-monitoring: PARTS := cluster
-lab-ufm scenario-hostlist: PARTS := hosts
+lab-ufm scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
 PARTS := hosts,cluster
 
 lab-%: $(LAB_TOOLS)

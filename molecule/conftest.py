@@ -1,1 +1,1 @@
-from tests.lab.fixtures import lab, notebook  # noqa: F401
+from tests.lab.fixtures import fabric, lab, notebook  # noqa: F401

@@ -8,6 +8,11 @@
 - name: Deploy managed telemetry
   hosts: ~^(ufm_telemetry|utm_hosts)$
   gather_facts: false
+  vars_files:
+    - vars/hosts.yml
   tasks:
+    - name: Check before any change
+      ansible.builtin.import_tasks: tasks/preflight.yml
+
     - name: Collect InfiniBand telemetry
       ansible.builtin.import_tasks: tasks/managed_telemetry.yml

@@ -8,11 +8,12 @@
 - name: Remove fabric telemetry
   hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters)$
   gather_facts: false
+  vars_files:
+    - vars/hosts.yml
   vars:
     _known: [ufm_telemetry, utm, dts, monitoring]
     _asked: "{{ ['ufm_telemetry', 'utm'] if telemetry_remove | default(none) in [none, ''] else telemetry_remove }}"
-    # -e telemetry_remove=dts,monitoring and survey answers arrive as text.
-    _parts: "{{ _asked | string | regex_findall('[^][,\\s\\x22\\x27]+') }}"
+    _parts: "{{ _asked | string | regex_findall(_telemetry_word) }}"
   tasks:
     - name: Refuse unknown parts
       ansible.builtin.fail:
@@ -24,7 +25,11 @@
       ansible.builtin.include_role:
         name: aifabric.telemetry.ufm_telemetry
         tasks_from: remove
-      when: "'ufm_telemetry' in group_names and 'ufm_telemetry' in _parts"
+      when: _telemetry_runs_tis and 'ufm_telemetry' in _parts
+
+    - name: Retire hosts
+      ansible.builtin.import_tasks: tasks/retire.yml
+      when: "'ufm_telemetry' in _parts"
 
     - name: Remove UTM
       ansible.builtin.include_role:

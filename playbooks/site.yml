@@ -9,7 +9,12 @@
 - name: Deploy fabric telemetry
   hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters)$
   gather_facts: false
+  vars_files:
+    - vars/hosts.yml
   tasks:
+    - name: Check before any change
+      ansible.builtin.import_tasks: tasks/preflight.yml
+
     - name: Monitor the DPUs
       ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
 

@@ -8,6 +8,8 @@
 - name: Verify fabric telemetry
   hosts: ~^(ufm_telemetry|dpf_clusters|monitoring_clusters)$
   gather_facts: false
+  vars_files:
+    - vars/hosts.yml
   tasks:
     - name: Prove that data flows
       ansible.builtin.import_tasks: tasks/verify.yml

@@ -5,7 +5,9 @@ import os
 import re
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
+KILL_AFTER_CHANGE = {"ANSIBLE_CALLBACK_PLUGINS": str(Path(__file__).with_name("callbacks"))}
 RECAP = re.compile(r"^(\S+)\s+: ((?:\w+=\d+\s*)+)$", re.MULTILINE)
 
 
@@ -33,7 +35,7 @@ class Run:
 
 
 def play(playbook, *arguments, inventory=None, variables=None, env=None, succeed=True, timeout=600):
-    """`playbook` is a file, or the short name of one of the collection's playbooks."""
+    """`playbook` is a file, or the short name of one of the collection's playbooks. `succeed=None` takes any end."""
     name = str(playbook) if str(playbook).endswith(".yml") else f"aifabric.telemetry.{playbook}"
     command = ["ansible-playbook", name, *map(str, arguments)]
     if inventory:
@@ -51,6 +53,6 @@ def play(playbook, *arguments, inventory=None, variables=None, env=None, succeed
         check=False,
     )
     print(done.stdout)  # pytest shows it when the test fails
-    assert (done.returncode == 0) == succeed, f"{name} exited {done.returncode}:\n{done.stdout[-3000:]}"
+    assert succeed in (None, done.returncode == 0), f"{name} exited {done.returncode}:\n{done.stdout[-3000:]}"
     assert "Traceback" not in done.stdout
     return Run(done.returncode, done.stdout)

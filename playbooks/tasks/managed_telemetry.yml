@@ -7,4 +7,8 @@
 - name: Run the telemetry instances
   ansible.builtin.include_role:
     name: aifabric.telemetry.ufm_telemetry
-  when: "'ufm_telemetry' in group_names"
+    tasks_from: deploy
+  when: _telemetry_runs_tis
+
+- name: Retire hosts
+  ansible.builtin.import_tasks: retire.yml

@@ -3,7 +3,7 @@
   ansible.builtin.include_role:
     name: aifabric.telemetry.ufm_telemetry
     tasks_from: verify
-  when: "'ufm_telemetry' in group_names"
+  when: _telemetry_runs_tis
 
 - name: Verify the cluster
   ansible.builtin.include_tasks: verify_cluster.yml

@@ -6,9 +6,9 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import TelemetryError
-from ..module_utils.ufm.routes import Json, route
+from ..module_utils.ufm.routes import Json, planned_route, route
 
-INSTANCES = {"type": "list", "elements": "dict", "required": True}
+OPTIONS = {"instances": {"type": "list", "elements": "dict"}, "plan": {"type": "dict"}}
 
 
 class _TaskInventory:
@@ -32,11 +32,11 @@ class ActionModule(ActionBase):
 
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
         super().run(tmp, task_vars)
-        _, options = self.validate_argument_spec({"instances": INSTANCES})
+        _, options = self.validate_argument_spec(OPTIONS, required_one_of=[list(OPTIONS)])
+        inventory = _TaskInventory(task_vars or {}, self._templar)
+        if options["plan"] is not None:
+            return {"changed": False, "route": planned_route(inventory, options["plan"])}
         try:
-            return {
-                "changed": False,
-                "route": route(_TaskInventory(task_vars or {}, self._templar), options["instances"]),
-            }
+            return {"changed": False, "route": route(inventory, options["instances"])}
         except TelemetryError as error:
             return {"failed": True, "msg": str(error)}

@@ -18,7 +18,11 @@ options:
     description: The host's instances, as M(aifabric.telemetry.ufm_telemetry_instances) takes or returns them.
     type: list
     elements: dict
-    required: true
+  plan:
+    description:
+      - Instead of O(instances), the whole result of that module in check mode, failed or not.
+      - Faults are then returned, and do not fail the task.
+    type: dict
 """
 
 EXAMPLES = r"""
@@ -35,10 +39,16 @@ route:
   type: dict
   contains:
     host: {description: The inventory host., type: str}
+    address: {description: Where its instances are reached., type: str}
     utm_url: {description: "Its UTM, or empty.", type: str}
     stack: {description: "Equal for hosts that one monitoring stack scrapes, and empty for none.", type: str}
     prometheus: {description: "The same, counting a Prometheus that is known only by its URL.", type: str}
     targets: {description: "The listed instances, as C(host:port).", type: list, elements: str}
     members: {description: "The same, as members for M(aifabric.telemetry.utm_members).", type: list, elements: dict}
+    actions: {description: "The same, each with its C(port) and planned C(action).", type: list, elements: dict}
+    faults: {description: "With O(plan), what stands in the way.", type: list, elements: str}
+    ready: {description: "With O(plan), whether the host has no work.", type: bool}
+    fabrics: {description: "With O(plan), the fabric of each HCA.", type: dict}
+    intents: {description: "With O(plan), the states that an earlier run still owes to UTM.", type: dict}
     scrape: {description: The host as an item of C(ti_hosts) in M(aifabric.telemetry.monitoring_content)., type: dict}
 """

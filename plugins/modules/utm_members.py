@@ -40,6 +40,17 @@ options:
     description: Remove every member that O(members) does not list. Use it only with the list of the whole fabric.
     type: bool
     default: false
+  absent_hosts:
+    description:
+      - Remove the members on these hosts, whatever their ports, unless O(members) lists them.
+      - A member that is down also goes when it is registered under an address that one of the names resolves to.
+    type: list
+    elements: str
+    default: []
+  keep_coverage:
+    description: Refuse to pause the last running member of a group. Without it, that is a warning.
+    type: bool
+    default: false
   wait_timeout:
     description: Seconds to wait for UTM to answer, and again for the members to reach their state.
     type: float
@@ -64,6 +75,16 @@ members:
   type: list
   elements: dict
   sample: [{url: "http://gpu01:8123", group: rack1, status: running}]
+previous:
+  description: All of UTM's members before, in the same form.
+  returned: success
+  type: list
+  elements: dict
+settled:
+  description: The URLs of those members concerned that did reach their state.
+  returned: when others did not
+  type: list
+  elements: str
 utm_answered:
   description: False, to tell a UTM that is not there from other failures.
   returned: when UTM never answered
@@ -87,6 +108,8 @@ OPTIONS = {
     **UTM_OPTIONS,
     "members": {"type": "list", "elements": "dict", "required": True, "options": MEMBER},
     "prune": {"type": "bool", "default": False},
+    "absent_hosts": {"type": "list", "elements": "str", "default": []},
+    "keep_coverage": {"type": "bool", "default": False},
     "wait_timeout": {"type": "float", "default": 120},
 }
 
@@ -98,6 +121,8 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
         prune=params["prune"],
         wait_timeout=params["wait_timeout"],
         check_mode=check_mode,
+        absent_hosts=params["absent_hosts"],
+        keep_coverage=params["keep_coverage"],
     )
 
 

@@ -4,8 +4,10 @@ import shelve
 
 import pytest
 
+from tests.lab import inventory
 from tests.lab.core import Lab
-from tests.lab.hosts import Host
+from tests.lab.hosts import Host, all_hosts
+from tests.playbooks import play
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +29,18 @@ def notebook(lab):
     """Carries observations from one step of a scenario to a later one."""
     with shelve.open(str(lab.directory / "notebook")) as book:
         yield book
+
+
+@pytest.fixture(scope="module")
+def fabric(lab, tmp_path_factory):
+    """Runs a playbook on a hostlist of hosts that are empty at first, with UTM on gpu01 and no cluster."""
+    for host in all_hosts(lab):
+        host.reset()
+
+    def run(playbook, hostlist, *arguments, env=None, succeed=True, **variables):
+        folder = inventory.write(
+            lab, tmp_path_factory.mktemp("inventory"), cluster=False, hostlist=hostlist, **variables
+        )
+        return play(playbook, *arguments, inventory=folder, env=env, succeed=succeed)
+
+    return run

@@ -1,6 +1,9 @@
 """What is really in the lab, read without the product's code."""
 
+import contextlib
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
 from tests.lab.hosts import all_hosts
@@ -33,3 +36,32 @@ def scraped(lab, job, label="instance"):
     """The job's targets that Prometheus finds up."""
     targets = Monitoring(lab).targets()
     return sorted(t["labels"][label] for t in targets if t["labels"]["job"] == job and t["health"] == "up")
+
+
+def images(lab):
+    """The ids of the images that the TIs run."""
+    found = [item for host in all_hosts(lab) if host.is_on for item in host.containers().items()]
+    return {container["Image"] for name, container in found if name.startswith("aifabric-ti-")}
+
+
+def serves(target):
+    with urlopen(f"http://{target}/metrics", timeout=10) as reply:
+        return b"PortXmitDataExtended" in reply.read()
+
+
+@contextlib.contextmanager
+def polling_members():
+    """Collects every state of UTM's members that shows while the block runs."""
+    seen, done = [], threading.Event()
+
+    def poll():
+        while not done.wait(0.1):
+            seen.append(members())
+
+    with ThreadPoolExecutor(1) as pool:
+        poller = pool.submit(poll)
+        try:
+            yield seen
+        finally:
+            done.set()
+        poller.result()

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
+from ..addresses import resolve
 from ..errors import InvalidInput, NotYet, TelemetryError, listing
 from ..waiting import wait_for
 from .utm_client import Refused, UtmClient
 from .utm_status import Member, canonical_url
 
 Members = Mapping[str, Member]  # by canonical URL
+
+PAUSING = ("running", "paused")
 
 
 @dataclass(frozen=True)
@@ -84,9 +88,13 @@ def forecast(seen: Members, goals: Mapping[str, Goal]) -> dict[str, Member]:
     return after
 
 
+def is_unmanaged(member: Member) -> bool:
+    """UTM files such a TI under "Unmanaged", whatever group it was given."""
+    return (member.group or "").lower() == "unmanaged"
+
+
 def _misplaced(member: Member, goal: Goal) -> bool:
-    """UTM files an unmanaged TI under "Unmanaged", whatever group it was given."""
-    if goal.group is None or member.group is None or member.group.lower() == "unmanaged":
+    if goal.group is None or member.group is None or is_unmanaged(member):
         return False
     return member.group != goal.group
 
@@ -103,6 +111,7 @@ class _Convergence:
         self.changed = False
         self.answered: set[tuple[str, str]] = set()
         self.refusals: dict[str, str] = {}
+        self.behind = set(goals)
 
     def send_calls(self, seen: Members) -> bool:
         sent = False
@@ -128,6 +137,7 @@ class _Convergence:
         ]:
             del self.refusals[key]
         behind = [key for key, goal in self.goals.items() if not reached(seen.get(key), goal)]
+        self.behind = set(behind)
         if behind and all(key in self.refusals for key in behind):
             raise TelemetryError(listing(list(self.refusals.values()), limit=5))
         if behind:
@@ -143,11 +153,20 @@ def _describe(url: str, member: Member | None) -> str:
 
 
 def reconcile(
-    utm: UtmClient, wanted: Mapping[str, Goal], *, prune: bool, wait_timeout: float, check_mode: bool
+    utm: UtmClient,
+    wanted: Mapping[str, Goal],
+    *,
+    prune: bool,
+    wait_timeout: float,
+    check_mode: bool,
+    absent_hosts: Collection[str] = (),
+    keep_coverage: bool = False,
 ) -> dict[str, Any]:
     before = utm.first_members(0 if check_mode else wait_timeout)
-    goals = plan(before, wanted, prune=prune)
+    retired = {key: Goal(before[key].url, None, "absent") for key in members_on(absent_hosts, before)}
+    goals = plan(before, {**retired, **wanted}, prune=prune)
     after: Members = forecast(before, goals)
+    warnings = _check_pauses(before, after, keep_coverage)
     changed = after != before
     if not check_mode and not all(reached(before.get(key), goal) for key, goal in goals.items()):
         work = _Convergence(utm, goals)
@@ -158,16 +177,45 @@ def reconcile(
         try:
             after = wait_for(work.look, timeout=wait_timeout, what="UTM's members", remedy=remedy)
         except TelemetryError as error:
-            raise TelemetryError(str(error), changed=work.changed) from None
+            settled = [goals[key].url for key in goals if key not in work.behind]
+            raise TelemetryError(str(error), changed=work.changed, settled=settled) from None
         changed = work.changed
     return {
         "changed": changed,
         "members": summary(after),
+        "previous": summary(before),
+        "warnings": warnings,
         "diff": {
             side: {"members": summary({key: members[key] for key in goals if key in members})}
             for side, members in (("before", before), ("after", after))
         },
     }
+
+
+def members_on(hosts: Collection[str], seen: Members) -> list[str]:
+    """The members on those hosts. One that is down also counts under an address that a host's name resolves to."""
+    names = {host.strip("[] ").lower() for host in hosts}
+    found = {key: urlsplit(key).hostname for key in seen}
+    down = [key for key in seen if seen[key].status == "down" and found[key] not in names]
+    addresses = {address for name in names for address in resolve(name)} if down else set()
+    return [key for key in seen if found[key] in names] + [key for key in down if found[key] in addresses]
+
+
+def _check_pauses(before: Members, after: Members, keep_coverage: bool) -> list[str]:
+    paused = [before[key] for key in before if key in after and (before[key].status, after[key].status) == PAUSING]
+    if unmanaged := [member.url for member in paused if is_unmanaged(member)]:
+        raise InvalidInput(f"UTM cannot pause {listing(unmanaged)}: they do not run in managed mode. Leave them out.")
+    covered = {member.group for member in after.values() if member.status == "running"}
+    last = [member for member in paused if member.group not in covered]
+    if not last:
+        return []
+    groups = listing(sorted({member.group or "default" for member in last}))
+    loss = f"Pausing {listing([member.url for member in last])} leaves group {groups} with no running TI."
+    if keep_coverage:
+        raise InvalidInput(
+            f"{loss} Add or resume another TI there, or accept the gap (ufm_telemetry_allow_coverage_loss=true)."
+        )
+    return [loss]
 
 
 def summary(members: Members) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from ..addresses import host_port, is_loopback
+from ..addresses import bracketed, host_port, is_loopback
 from ..errors import InvalidInput
 from ..http import base_url
 from .hostlist import LOCAL_NAMES
@@ -17,6 +17,7 @@ from .utm_status import canonical_url
 Json = dict[str, Any]
 
 UTM_PORT = 8888
+UTM_MODES = ("standalone", "plugin", "external")
 CONTROLLER = "localhost"
 _CLUSTER_VARIABLES = ("monitoring_cluster", "monitoring_kubeconfig", "monitoring_auth")
 _STACK_VARIABLES = ("monitoring_context", "monitoring_namespace", "monitoring_release", "monitoring_prometheus_url")
@@ -42,21 +43,43 @@ def route(inventory: Inventory, instances: Sequence[Mapping[str, Any]]) -> Json:
     utm_host = _utm_host(inventory)
     utm_url = _utm_url(inventory, utm_host)
     stack, prometheus = _monitoring(inventory)
-    if is_loopback(address):
+    if instances and is_loopback(address):
         _check_loopback(address, "Prometheus", is_own=not prometheus)
         _check_loopback(address, "UTM", is_own=not utm_url or _utm_machine(inventory, utm_host, utm_url) == machine)
 
-    ours = [{"address": address, "port": int(ti["port"]), "hca": ti.get("hca")} for ti in instances]
-    listed = [host_port(address, int(ti["port"])) for ti in instances if ti.get("action") != "keep"]
+    actions = {int(ti["port"]): ti.get("action", "none") for ti in instances}
+    hcas = {int(ti["port"]): ti.get("hca") for ti in instances}
+    listed = {port: host_port(address, port) for port, action in actions.items() if action != "keep"}
+    staying = [port for port, action in actions.items() if action != "remove"]
+    group = inventory.variable("ufm_telemetry_group")
     return {
         "host": inventory.host,
+        "address": address,
         "utm_url": utm_url,
         "stack": stack,
         "prometheus": prometheus,
-        "targets": listed,
-        "members": [{"url": f"http://{ti}", "group": inventory.variable("ufm_telemetry_group")} for ti in listed],
-        "scrape": {"host": inventory.host, "instances": ours},
+        "targets": list(listed.values()),
+        "members": [{"url": f"http://{target}", "group": group and str(group)} for target in listed.values()],
+        "actions": [{"port": port, "action": actions[port]} for port in listed],
+        "scrape": {
+            "host": inventory.host,
+            "instances": [{"address": address, "port": port, "hca": hcas[port]} for port in staying],
+        },
     }
+
+
+def planned_route(inventory: Inventory, plan: Mapping[str, Any]) -> Json:
+    """The route for what a TI module has planned, with the plan's findings. Faults are returned, for one table."""
+    faults = [] if "ready" in plan else list(plan.get("faults") or [plan.get("msg", "The host could not be read.")])
+    if inventory.variable("ufm_telemetry_image") and inventory.variable("ufm_telemetry_bringup_package"):
+        faults = ["Both ufm_telemetry_image and ufm_telemetry_bringup_package are set. Choose one."]
+    found: Json = {"host": inventory.host, "utm_url": "", "stack": "", "prometheus": ""}
+    try:
+        found = route(inventory, plan.get("instances") or [])
+    except InvalidInput as error:
+        faults.append(str(error))
+    findings = {key: plan.get(key) or {} for key in ("fabrics", "intents")}
+    return {**found, **findings, "faults": faults, "ready": bool(plan.get("ready"))}
 
 
 def _check_loopback(address: str, service: str, *, is_own: bool) -> None:
@@ -83,28 +106,37 @@ def _utm_host(inventory: Inventory) -> str | None:
     hosts = inventory.group("utm_hosts")
     if inventory.host in hosts:
         return inventory.host
-    if len(hosts) > 1 and not inventory.variable("utm_url"):
+    if len(hosts) > 1 and not (inventory.variable("utm_url") or inventory.variable("utm_ufm_url")):
         raise InvalidInput(f"utm_hosts has {len(hosts)} hosts. Set utm_url to say which one manages this host's TIs.")
     return hosts[0] if len(hosts) == 1 else None
 
 
+def _utm_setting(inventory: Inventory, utm_host: str | None, name: str) -> Any:
+    return inventory.variable(name) or (utm_host and inventory.variable(name, utm_host))
+
+
 def _utm_url(inventory: Inventory, utm_host: str | None) -> str:
-    given = inventory.variable("utm_url") or (utm_host and inventory.variable("utm_url", utm_host))
-    if given:
+    if given := _utm_setting(inventory, utm_host, "utm_url"):
         return base_url(str(given), "utm_url")
-    if utm_host:
-        machine = _machine(inventory, utm_host)
-        address = "127.0.0.1" if machine == CONTROLLER else _address(inventory, machine)
+    mode = _utm_setting(inventory, utm_host, "utm_mode") or "standalone"
+    if mode not in UTM_MODES:
+        raise InvalidInput(f"utm_mode is {mode!r}. Choose from {', '.join(UTM_MODES)}.")
+    machine = utm_host and _machine(inventory, utm_host)
+    address = machine and ("127.0.0.1" if machine == CONTROLLER else _address(inventory, machine))
+    ufm_url = _utm_setting(inventory, utm_host, "utm_ufm_url") or (address and f"https://{bracketed(address)}")
+    if mode == "plugin" and ufm_url:
+        prefix = "ufmRestV3" if _utm_setting(inventory, utm_host, "utm_token") else "ufmRest"
+        return f"{base_url(str(ufm_url), 'utm_ufm_url')}/{prefix}/plugin/utm"
+    if address:
         return f"http://{host_port(address, UTM_PORT)}"
-    if inventory.variable("utm_mode") not in (None, "standalone"):
-        raise InvalidInput(f"utm_mode is {inventory.variable('utm_mode')}, but nothing says where UTM is. Set utm_url.")
+    if mode != "standalone":
+        raise InvalidInput(f"utm_mode is {mode}, but nothing says where UTM is. Set utm_url.")
     return ""
 
 
 def _utm_machine(inventory: Inventory, utm_host: str | None, utm_url: str) -> str | None:
     if is_loopback(urlsplit(utm_url).hostname or ""):
-        caller = inventory.variable("utm_api_host") or (utm_host and inventory.variable("utm_api_host", utm_host))
-        return caller or CONTROLLER
+        return _utm_setting(inventory, utm_host, "utm_api_host") or CONTROLLER
     return _machine(inventory, utm_host) if utm_host else None
 
 

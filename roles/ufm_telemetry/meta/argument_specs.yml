@@ -5,20 +5,50 @@ argument_specs:
     description:
       - UTM is the one at C(utm_url), or on the host in C(utm_hosts). Role C(aifabric.telemetry.utm) has its settings.
       - Prometheus is the one that C(monitoring_clusters) or this host's C(monitoring_*) variables describe.
-    options:
+    options: &deployment
       ufm_telemetry_instances: &instances
         description: The host's TIs, each with C(port), C(hca) and optionally its own C(settings).
         type: list
         elements: dict
         required: true
       ufm_telemetry_image:
-        description: The TI image, as a name or as an archive on the controller.
-        type: str
+        description:
+          - The TI image, as a name or as an archive on the controller, or a mapping of V(x86_64) and V(aarch64) to those.
+          - Without it, existing TIs keep their image.
+        type: raw
+        default: ""
+      ufm_telemetry_bringup_package: &package
+        description: Instead of an image, the bring-up package on the controller, or such a mapping of packages.
+        type: raw
         default: ""
       ufm_telemetry_sample_rate:
-        description: Seconds between samples.
-        type: int
-        default: 60
+        description: Seconds between samples. Without it, new TIs get 60 and others keep theirs.
+        type: raw
+        default: ""
+      ufm_telemetry_managed:
+        description: Whether UTM assigns ports to the TIs. Otherwise it only monitors them.
+        type: bool
+        default: true
+      ufm_telemetry_dt_receiver:
+        description: Whether the TIs receive switch data. By default, when C(utm_switch_telemetry_image) is set.
+        type: raw
+        default: ""
+      ufm_telemetry_common_data_dir:
+        description: A folder of the host for all its TIs' collected data, instead of the data root.
+        type: str
+        default: ""
+      ufm_telemetry_prune:
+        description: Whether to remove those TIs of ours on this host that are no longer listed.
+        type: bool
+        default: false
+      ufm_telemetry_adopt:
+        description: Whether to take over a TI that the vendor's script or a person has put on a listed port.
+        type: bool
+        default: false
+      ufm_telemetry_allow_coverage_loss:
+        description: Whether an upgrade may pause the last running TI of a group.
+        type: bool
+        default: false
       ufm_telemetry_settings:
         description: Further values for C(launch_ibdiagnet_config.ini).
         type: dict
@@ -59,6 +89,42 @@ argument_specs:
         description: Whether to install the distribution's Docker SDK package where it is missing. True by default.
         type: bool
 
+  preflight:
+    short_description: Check all hosts and plan their TIs, changing nothing. The first half of C(main)
+    options: *deployment
+
+  deploy:
+    short_description: Carry out the plan of C(preflight). The second half of C(main)
+    options: {}
+
+  stage:
+    short_description: After C(preflight), put the new image or package on the host
+    options: {}
+
+  upgrade:
+    short_description: After C(stage), in a serial play, pause, replace and resume one batch's TIs
+    options: {}
+
+  maintenance:
+    short_description: Pause or resume this host's TIs in UTM
+    options:
+      telemetry_maintenance:
+        description: What to do.
+        type: str
+        choices: [pause, resume]
+        required: true
+      ufm_telemetry_instances: *instances
+      ufm_telemetry_address: *address
+
+  retire:
+    short_description: Take hosts out of UTM and Prometheus without reaching them
+    options:
+      ufm_telemetry_leaving_hosts:
+        description: Their names, and any other addresses that they were registered under.
+        type: list
+        elements: str
+        required: true
+
   verify:
     short_description: Prove that this host's TIs deliver samples
     options:
@@ -71,6 +137,7 @@ argument_specs:
   remove:
     short_description: Take this host's TIs out of UTM and Prometheus, and remove their containers
     options:
+      ufm_telemetry_bringup_package: *package
       ufm_telemetry_options: *options
       ufm_telemetry_address: *address
       ufm_telemetry_local_host: *local_host

@@ -4,4 +4,4 @@
 
 - name: Tell UTM and Prometheus
   ansible.builtin.include_tasks: register_batch.yml
-  when: inventory_hostname in _ufm_telemetry_leaders.utm_url + _ufm_telemetry_leaders.stack
+  when: _ufm_telemetry_leads or inventory_hostname in _ufm_telemetry_leaders.stack

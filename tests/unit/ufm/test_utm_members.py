@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -148,3 +150,30 @@ def test_a_plan_settles_at_once_and_touches_only_what_is_named(found, asked, pru
     for url, goal in wanted.items():
         if goal.state == "present" and url in seen and seen[url].status == "paused":
             assert after[url].status == "paused"
+
+
+def test_the_last_running_member_of_a_group(utm):
+    utm.add(A, group="one")
+    utm.add(B, group="two")
+    pause = {"url": A, "state": "paused"}
+    assert "group one" in modules.fail("utm_members", url=utm.url, members=[pause], keep_coverage=True)["msg"]
+    assert utm.calls == []
+    with mock.patch("ansible.module_utils.basic.AnsibleModule.warn") as warn:
+        members(utm, pause)
+    assert "group one" in warn.call_args.args[0]
+
+
+def test_an_unmanaged_member_stays_put_and_cannot_be_paused(utm):
+    utm.add(A, managed=False)
+    assert not members(utm, {"url": A, "group": "rack1"})["changed"]
+    assert "managed mode" in modules.fail("utm_members", url=utm.url, members=[{"url": A, "state": "paused"}])["msg"]
+
+
+def test_absent_hosts(utm):
+    kept = ["http://gpu011:1", "http://127.0.0.1:2", "http://gpu01:9"]
+    for url in (A, "http://GPU01:8124", *kept):
+        utm.add(url)
+    utm.add("http://127.0.0.1:1", status="Down")
+    with mock.patch("socket.getaddrinfo", return_value=[(2, 1, 6, "", ("127.0.0.1", int(utm.url.split(":")[2])))]):
+        members(utm, {"url": kept[2]}, absent_hosts=["gpu01"])
+    assert sorted(states(utm)) == sorted(kept)

@@ -1,0 +1,5 @@
+---
+# New images roll over a running fabric, go wrong, and are interrupted.
+scenario:
+  test_sequence:
+    - verify

@@ -1,0 +1,90 @@
+"""Decisions that take the routes of several hosts at once. No I/O."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..errors import listing
+from .members import Goal, is_unmanaged, next_call
+from .utm_status import Member, canonical_url
+
+Json = dict[str, Any]
+Routes = Sequence[Mapping[str, Any]]
+
+RESTARTS = ("recreate", "start", "adopt")
+
+
+def preflight(routes: Routes) -> Json:
+    """One table of every host's faults, and a message for each UTM whose TIs are on several fabrics."""
+    rows = [(route["host"], fault) for route in routes for fault in route["faults"]]
+    width = max((len(host) for host, _ in rows), default=0)
+    table = [f"{host:{width}} | {' '.join(fault.split())}" for host, fault in rows]
+
+    by_utm: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for route in routes:
+        for hca, fabric in route["fabrics"].items():
+            if fabric:
+                by_utm[route["utm_url"]][fabric].append(f"{route['host']} {hca}")
+    mixed = [
+        f"UTM supports one fabric, but these HCAs are on {len(fabrics)}: "
+        + "; ".join(f"subnet manager {guid} has {listing(hcas, 10)}" for guid, hcas in sorted(fabrics.items()))
+        + ". Choose HCAs of one fabric, or give each fabric its own UTM with utm_url."
+        for fabrics in by_utm.values()
+        if len(fabrics) > 1
+    ]
+    return {"table": table, "mixed_fabrics": mixed}
+
+
+def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: bool = False) -> Json:
+    """What to tell one UTM about its hosts' TIs, by host. `members` is None where UTM could not be read.
+
+    With `pause`, running TIs that will restart are paused first. That takes a second wave where one would leave a
+    group with none running.
+    """
+    seen = {canonical_url(m["url"]): Member(m["url"], m["group"], m["status"]) for m in members or []}
+    wanted: dict[str, list[Json]] = {}
+    work: dict[str, Json] = {}
+    pausing: dict[str | None, list[Json]] = defaultdict(list)
+    for route in routes:
+        intents, steps = {}, []
+        wanted[route["host"]] = []
+        for ti, listed in zip(route["actions"], route["members"]):
+            member = seen.get(canonical_url(listed["url"]))
+            if ti["action"] == "remove":
+                wanted[route["host"]].append({**listed, "state": "absent"})
+                continue
+            pauses = bool(pause and member and _can_pause(member) and ti["action"] in RESTARTS)
+            owed = route["intents"].get(str(ti["port"]))
+            if route["utm_url"]:
+                owed = owed or _intent(ti["action"], listed, member, known=members is not None, pauses=pauses)
+            if owed:
+                intents[str(ti["port"])] = owed
+            state = {**listed, "state": owed or "present"}
+            wanted[route["host"]].append(state)
+            steps.append(
+                {"port": ti["port"], "wave": 1, "pause": pauses, "resume": bool(owed and member), "member": state}
+            )
+            if member and pauses:
+                pausing[member.group].append(steps[-1])
+        if intents or route["intents"] or any(ti["action"] != "none" for ti in route["actions"]):
+            work[route["host"]] = {"intents": intents, "steps": steps}
+    for group, steps in pausing.items():
+        if len(steps) > 1 and len(steps) == sum(m.group == group and m.status == "running" for m in seen.values()):
+            steps[-1]["wave"] = 2
+    return {"members": wanted, "work": work}
+
+
+def _can_pause(member: Member) -> bool:
+    return member.status == "running" and not is_unmanaged(member)
+
+
+def _intent(action: str, listed: Mapping[str, Any], member: Member | None, *, known: bool, pauses: bool) -> str | None:
+    """The state to owe wherever this run could leave a TI paused, or could lose an operator's pause."""
+    if member is None:
+        return "running" if known or action == "create" else None
+    moves = next_call(member, Goal(listed["url"], listed["group"], "present")) is not None
+    if member.status == "paused":
+        return "paused" if moves or action in (*RESTARTS, "create") else None
+    return "running" if moves or pauses else None

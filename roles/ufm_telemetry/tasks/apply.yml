@@ -1,0 +1,14 @@
+---
+- name: Require a readable UTM
+  ansible.builtin.import_tasks: require_utm.yml
+
+- name: Owe
+  ansible.builtin.import_tasks: owe.yml
+
+- name: Apply
+  ansible.builtin.import_tasks: call.yml
+  vars:
+    _ufm_telemetry_step: Start the instances and wait for samples
+    _ufm_telemetry_call:
+      instances: "{{ ufm_telemetry_instances }}"
+  when: not _ufm_telemetry_route.ready

@@ -1,0 +1,28 @@
+---
+# Contacts no host: any host of the run can say where UTM and Prometheus are.
+- name: Find UTM and Prometheus
+  aifabric.telemetry.ufm_telemetry_route:
+    instances: []
+  register: _ufm_telemetry_found
+
+- name: Deregister the retired hosts
+  ansible.builtin.import_tasks: register.yml
+  vars:
+    _ufm_telemetry_members: []
+    _ufm_telemetry_known: "{{ ufm_telemetry_leaving_hosts | select('in', hostvars) | map('extract', hostvars) | list }}"
+    _ufm_telemetry_addresses: >-
+      {{ _ufm_telemetry_known | map(attribute='ufm_telemetry_address', default='') | select | list
+      + _ufm_telemetry_known | map(attribute='ansible_host', default='') | select | list }}
+    # A replacement may have taken over a retired host's address.
+    _ufm_telemetry_in_use: "{{ _ufm_telemetry_routes | rejectattr('host', 'in', ufm_telemetry_leaving_hosts) | map(attribute='address') | list }}"
+    _ufm_telemetry_members_options:
+      absent_hosts: "{{ (ufm_telemetry_leaving_hosts + _ufm_telemetry_addresses) | difference(_ufm_telemetry_in_use) }}"
+    _ufm_telemetry_ti_hosts: "{{ dict(ufm_telemetry_leaving_hosts | product([[]])) | dict2items('host', 'instances') }}"
+
+- name: Require that UTM has let them go
+  ansible.builtin.import_tasks: require_utm.yml
+
+- name: Keep these hosts from being chosen as leaders later
+  ansible.builtin.set_fact:
+    _ufm_telemetry_found: {}
+  run_once: true  # noqa: run-once[task]

@@ -1,0 +1,17 @@
+---
+- name: Require this host's members
+  ansible.builtin.import_tasks: require_utm.yml
+
+- name: Clear
+  ansible.builtin.import_tasks: clear.yml
+  when: (_ufm_telemetry_work.intents | default({}) or _ufm_telemetry_route.intents) is truthy
+
+# Last, when the listed instances work and UTM has handed them the others' ports.
+- name: Prune
+  ansible.builtin.import_tasks: call.yml
+  vars:
+    _ufm_telemetry_step: Remove the instances that are not listed
+    _ufm_telemetry_call:
+      instances: "{{ ufm_telemetry_instances }}"
+      prune: true
+  when: "'remove' in _ufm_telemetry_route.actions | map(attribute='action')"

@@ -1,0 +1,9 @@
+---
+- name: Stage
+  ansible.builtin.import_tasks: call.yml
+  vars:
+    _ufm_telemetry_step: Put the new version on the host
+    _ufm_telemetry_call:
+      instances: "{{ ufm_telemetry_instances }}"
+      state: staged
+  when: not ansible_check_mode and not _ufm_telemetry_route.ready

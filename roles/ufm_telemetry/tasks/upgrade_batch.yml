@@ -1,0 +1,20 @@
+---
+- name: Require a readable UTM
+  ansible.builtin.import_tasks: require_utm.yml
+  any_errors_fatal: true
+
+- name: Owe
+  ansible.builtin.import_tasks: owe.yml
+  any_errors_fatal: true
+
+- name: Replace the instances
+  ansible.builtin.include_tasks: upgrade_wave.yml
+  loop: >-
+    {{ ([1] + _ufm_telemetry_planners.values() | map('extract', hostvars, ['_ufm_telemetry_rollout', 'work'])
+    | map('dict2items') | flatten | map(attribute='value.steps') | flatten | map(attribute='wave') | list) | unique }}
+  loop_control:
+    loop_var: _ufm_telemetry_wave
+
+- name: Register the instances
+  ansible.builtin.import_tasks: finish.yml
+  any_errors_fatal: true

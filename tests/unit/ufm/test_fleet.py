@@ -1,0 +1,85 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.fleet import preflight, rollout
+from tests import modules
+
+
+def route(host, *actions, group=None, intents=None):
+    return {
+        "host": host,
+        "utm_url": "http://utm:8888",
+        "intents": intents or {},
+        "actions": [{"port": port, "action": action} for port, action in enumerate(actions, start=1)],
+        "members": [{"url": f"http://{host}:{port}", "group": group} for port in range(1, len(actions) + 1)],
+    }
+
+
+def member(url, status, group="g"):
+    return {"url": url, "status": status, "group": group}
+
+
+@pytest.mark.parametrize(
+    ("action", "status", "group", "pause", "state"),
+    [
+        ("create", None, None, False, "running"),
+        ("none", None, None, False, "running"),
+        ("none", "paused", None, True, "present"),
+        ("recreate", "paused", None, False, "paused"),
+        ("recreate", "running", None, False, "present"),
+        ("recreate", "running", None, True, "running"),
+        ("recreate", "down", None, True, "present"),
+        ("none", "running", "other", False, "running"),
+        ("none", "paused", "other", False, "paused"),
+        ("remove", "running", None, False, "absent"),
+    ],
+)
+def test_the_state_to_ask_of_utm(action, status, group, pause, state):
+    plan = rollout([route("a", action, group=group)], [member("http://A:1", status)] if status else [], pause)
+    assert [wanted["state"] for wanted in plan["members"]["a"]] == [state]
+    assert plan["work"].get("a", {}).get("intents", {}) == ({"1": state} if state in ("running", "paused") else {})
+
+
+def test_a_pause_of_ours_is_ended_and_an_unread_utm_ends_none():
+    owed = rollout([route("a", "none", intents={"1": "running"})], [member("http://a:1", "paused")])
+    assert owed["members"]["a"][0]["state"] == "running"
+    assert rollout([route("a", "none")], None)["work"] == {}
+
+
+statuses = st.sampled_from(["running", "paused", "down"])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["none", "recreate"]), statuses, st.sampled_from("gh")), min_size=1))
+def test_no_wave_uncovers_a_group_that_has_two_running_tis(tis):
+    members = [member(f"http://a:{port}", status, group) for port, (_, status, group) in enumerate(tis, start=1)]
+    work = rollout([route("a", *(action for action, _, _ in tis))], members, pause=True)["work"]
+    steps = [step for host in work.values() for step in host["steps"]]
+    assert all(step["resume"] and step["member"]["state"] == "running" for step in steps if step["pause"])
+    for wave in (1, 2):
+        paused = {step["member"]["url"] for step in steps if step["pause"] and step["wave"] == wave}
+        for group in "gh":
+            running = {m["url"] for m in members if (m["group"], m["status"]) == (group, "running")}
+            assert len(running) < 2 or running - paused
+
+
+def test_fabrics_are_compared_per_utm():
+    def host(name, utm, **fabrics):
+        return {"host": name, "utm_url": utm, "fabrics": fabrics, "faults": []}
+
+    apart = [host("a", "u1", mlx5_0="0x1"), host("b", "u2", mlx5_0="0x2"), host("c", "u1", mlx5_0=None)]
+    assert preflight(apart) == {"table": [], "mixed_fabrics": []}
+    (message,) = preflight([*apart, host("d", "u1", mlx5_1="0x2")])["mixed_fabrics"]
+    assert "0x1 has a mlx5_0; subnet manager 0x2 has d mlx5_1" in message
+
+
+def test_intents_are_stored_and_cleared(tmp_path):
+    def store(intents, **options):
+        return modules.run("ufm_telemetry_intents", data_root=tmp_path / "root", intents=intents, **options)["changed"]
+
+    assert store({8123: "running"}, check=True)
+    assert not store({})
+    assert list(tmp_path.iterdir()) == []
+    assert [store({8123: "running"}), store({"8123": "running"}), store({})] == [True, False, True]
+    assert list((tmp_path / "root").iterdir()) == []
+    assert "running or paused" in modules.fail("ufm_telemetry_intents", data_root=tmp_path, intents={1: "x"})["msg"]
