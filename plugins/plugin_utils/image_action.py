@@ -10,16 +10,21 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import InvalidInput, TelemetryError
+from ..module_utils.ufm import image_choices
 from ..module_utils.ufm.archive import is_archive
 from ..module_utils.ufm.engine import SDK_PACKAGE
 from .image_cache import describe
 
 Json = dict[str, Any]
+STATES_WITHOUT_IMAGE = ("absent", "rolled_back")
 PACKAGE_MODULES = {"apt": "apt", "dnf": "dnf", "dnf4": "dnf", "dnf5": "dnf5", "yum": "dnf"}
 
 
 class ImageAction(ActionBase):
-    """The module is called first and says what it lacks, so a host that lacks nothing costs one call."""
+    """The module is called first and says what it lacks, so a host that lacks nothing costs one call.
+
+    An archive that is chosen by architecture costs one more.
+    """
 
     module_name: str
 
@@ -45,26 +50,46 @@ class ImageAction(ActionBase):
         return self._connection.transport in ("local", "ansible.builtin.local")
 
     def _converge(self, arguments: Json) -> Json:
-        archive = self._find_archive(arguments)
-        if archive:
-            arguments["archive_images"] = describe(archive, constants.DEFAULT_LOCAL_TMP)
-            if self._is_local:
-                arguments["archive_path"] = archive
+        self._archives: dict[str, str] = {}  # on the controller, by the prefix of their options
+        choices: dict[str, str] = {}
+        if arguments.get("state") not in STATES_WITHOUT_IMAGE:
+            self._offer(arguments, "switch_", str(arguments.get("switch_image") or "").strip())
+            choices = image_choices.parse(arguments["image"]) if arguments.get("image") else {}
+            if image_choices.ANY in choices:
+                self._offer(arguments, "", choices[image_choices.ANY])
+            elif choices:
+                arguments["archive_images"] = []  # only the host can say which one it needs
+
         result = self._call(self.module_name, arguments)
         if result.get("sdk_needed"):
             self._install_sdk()
             result = self._call(self.module_name, arguments)
-        if archive and result.get("archive_needed"):
-            result = self._call(self.module_name, {**arguments, "archive_path": self._copy(archive)})
+        if architecture := result.get("archive_for"):
+            self._offer(arguments, "", image_choices.choose(choices, architecture))
+            result = self._call(self.module_name, arguments)
+        while needed := [prefix for prefix in self._archives if result.get(f"{prefix}archive_needed")]:
+            for prefix in needed:
+                arguments[f"{prefix}archive_path"] = self._copy(self._archives.pop(prefix), f"{prefix}image-archive")
+            result = self._call(self.module_name, arguments)
         return result
 
     def _call(self, module: str, arguments: Json) -> Json:
-        return dict(self._execute_module(module_name=module, module_args=arguments, task_vars=self._variables))
+        # Ansible adds its own keys to the arguments that it is given.
+        return dict(self._execute_module(module_name=module, module_args=dict(arguments), task_vars=self._variables))
 
-    def _find_archive(self, arguments: Json) -> str | None:
-        image = str(arguments.get("image") or "").strip()
-        if arguments.get("state") == "absent" or not is_archive(image):
-            return None
+    def _offer(self, arguments: Json, prefix: str, image: str) -> None:
+        """If `image` is an archive, describe it in the module's arguments."""
+        if not is_archive(image):
+            return
+        archive = self._archives[prefix] = self._find_archive(image)
+        images = describe(archive, constants.DEFAULT_LOCAL_TMP)
+        if self._is_local:
+            arguments[f"{prefix}archive_path"] = archive
+        elif not prefix:
+            images = [{**each, "copy_folder": self._copy_folder()} for each in images]
+        arguments[f"{prefix}archive_images"] = images
+
+    def _find_archive(self, image: str) -> str:
         try:
             return os.path.abspath(self._find_needle("files", os.path.expanduser(image)))
         except AnsibleError:
@@ -72,11 +97,16 @@ class ImageAction(ActionBase):
                 f"The image archive {image} is not on the controller. Give its absolute path there."
             ) from None
 
-    def _copy(self, archive: str) -> str:
+    def _copy_folder(self) -> str:
+        """Where a copy would go. Under become, the module's own ~ is not that of the user who copies."""
+        folder = str(self.get_shell_option("remote_tmp", default="~/.ansible/tmp"))
+        return f"~{self._get_remote_user() or ''}{folder[1:]}" if folder.startswith("~/") else folder
+
+    def _copy(self, archive: str, name: str) -> str:
         """Into the task's own temporary folder, which is private to the remote user."""
         shell = self._connection._shell
         folder = shell.tmpdir or self._make_tmp_path()
-        copy = str(shell.join_path(folder, "image-archive"))
+        copy = str(shell.join_path(folder, name))
         try:
             self._transfer_file(archive, copy)
             self._fixup_perms2((folder, copy), execute=False)

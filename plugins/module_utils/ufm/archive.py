@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import gzip
 import hashlib
 import json
+import os
 import posixpath
 import tarfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import InvalidInput, listing
 
 SUFFIXES = (".tar", ".tar.gz", ".tgz")
+CHUNK = 2**20
 MAX_DOCUMENT = 4 * 2**20
 MAX_DOCUMENTS = 64 * 2**20
 MAX_MEMBERS = 20_000
@@ -29,6 +32,8 @@ class ArchivedImage:
     architecture: str
     content: str  # see fingerprint()
     config_digest: str  # its id, except in the containerd image store
+    file_size: int = 0  # of the whole archive, in bytes
+    unpacked_size: int = 0
 
 
 class _Unusable(Exception):
@@ -48,14 +53,15 @@ def fingerprint(layers: Sequence[str] | None, config: Mapping[str, Any] | None) 
 def read_archive(path: str) -> list[ArchivedImage]:
     """The archive's image, or one for each of its architectures."""
     try:
-        files = _read_files(path)
+        files, unpacked_size = _read_files(path)
         if "manifest.json" in files:
             images = list(_saved_images(files))
         elif "index.json" in files:
             images = list(_oci_images(files))
         else:
             raise _Unusable("it has neither manifest.json nor index.json, so it is not a saved image")
-        return _one_per_architecture(images)
+        size = os.path.getsize(path)
+        return [replace(image, file_size=size, unpacked_size=unpacked_size) for image in _one_per_architecture(images)]
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InvalidInput(f"The image archive {path} cannot be read: {error.strerror}. Check its path.") from None
     except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
@@ -69,12 +75,24 @@ def read_archive(path: str) -> list[ArchivedImage]:
     )
 
 
-def _read_files(path: str) -> Files:
-    files: Files = {}
-    kept = 0
+def plain_chunks(path: str) -> Iterator[bytes]:
+    """The archive as an uncompressed tar, a piece at a time."""
+    with _opened(path) as stream:
+        while chunk := stream.read(CHUNK):
+            yield chunk
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[Any]:
     with open(path, "rb") as raw:
-        compressed = raw.peek(2).startswith(b"\x1f\x8b")
-        stream: Any = gzip.GzipFile(fileobj=raw) if compressed else raw
+        yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+
+
+def _read_files(path: str) -> tuple[Files, int]:
+    """The members, and the sum of their sizes."""
+    files: Files = {}
+    kept = size = 0
+    with _opened(path) as stream:
         with tarfile.open(fileobj=stream, mode="r:") as tar:
             for count, member in enumerate(tar):
                 reader = tar.extractfile(member) if member.isfile() and member.size <= MAX_DOCUMENT else None
@@ -82,11 +100,12 @@ def _read_files(path: str) -> Files:
                 document = content if content.lstrip().startswith((b"{", b"[")) else b""
                 files[posixpath.normpath(member.name)] = document
                 kept += len(document)
+                size += member.size
                 if count >= MAX_MEMBERS or kept > MAX_DOCUMENTS:
                     raise _Unusable("it holds far more files than a saved image does")
-        while compressed and stream.read(2**20):  # gzip's checksum comes last
+        while isinstance(stream, gzip.GzipFile) and stream.read(CHUNK):  # gzip's checksum comes last
             pass
-    return files
+    return files, size
 
 
 def _saved_images(files: Files) -> Iterator[ArchivedImage]:

@@ -23,6 +23,7 @@ except ImportError as error:
     IMPORT_ERROR = error
 
 DEFAULT_HOST = "unix:///var/run/docker.sock"
+PODMAN_HOST = "unix:///run/podman/podman.sock"
 SDK_PACKAGE = "python3-docker"
 
 
@@ -43,7 +44,13 @@ class Engine:
         _support_new_requests()
         self.api = self.client(timeout)
         with self.trying("report its version"):
-            self.architecture: str = self.api.version()["Arch"]
+            version = self.api.version()
+        self.architecture: str = version["Arch"]
+        self.is_podman = any("Podman" in component["Name"] for component in version.get("Components") or [])
+
+    def store_folder(self) -> str:
+        with self.trying("report its settings"):
+            return str(self.api.info()["DockerRootDir"])
 
     def client(self, timeout: float) -> Any:
         try:
@@ -98,22 +105,24 @@ def _check_socket(path: str, timeout: float) -> None:
     except PermissionError:
         raise TelemetryError(f"This user may not use the Docker socket {path}. Run with become: true.") from None
     except OSError as error:
-        if not os.path.exists(path) and not _engine_installed():
+        on_podman = "podman" in path
+        if not os.path.exists(path) and not _engine_installed("podman" if on_podman else "dockerd"):
             raise TelemetryError(
-                f"The host has no Docker engine: there is no dockerd, and no socket {path}. "
-                "Install Docker 20.10 or later, or give the engine's socket as docker_host.",
+                f"The host has no Docker engine: none is installed, and there is no socket {path}. "
+                f"Install Docker 20.10 or later, or give the engine's socket as docker_host, such as {PODMAN_HOST}.",
                 engine_missing=True,
             ) from None
+        unit = "podman.socket" if on_podman else "docker"
         raise TelemetryError(
             f"The Docker engine is not running at {path} ({root_cause(error)}). "
-            "Start it with `systemctl enable --now docker`, or correct docker_host.",
+            f"Start it with `systemctl enable --now {unit}`, or correct docker_host.",
             engine_missing=False,
         ) from None
 
 
-def _engine_installed() -> bool:
+def _engine_installed(program: str) -> bool:
     places = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", "/usr/bin", "/usr/local/bin"])
-    return bool(shutil.which("dockerd", path=places)) or os.path.exists("/snap/bin/docker")
+    return bool(shutil.which(program, path=places)) or os.path.exists("/snap/bin/docker")
 
 
 def _check_sdk() -> None:

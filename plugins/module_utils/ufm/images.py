@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import re
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Callable
 
 from ..errors import InvalidInput, TelemetryError, listing
 from ..waiting import within
-from .archive import ArchivedImage, fingerprint, is_archive, read_archive
+from . import disk, image_choices
+from .archive import ArchivedImage, fingerprint, is_archive, plain_chunks, read_archive
 from .engine import Engine, Gone
-
-_REFERENCE = re.compile(r"(?!.*(\.\.|//))[A-Za-z0-9\[][\w.:/\[\]-]*(@sha256:[0-9a-f]{64})?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -24,29 +23,59 @@ class Image:
 
 
 class ImageSource:
-    """The module's `image`. The action plugin describes an archive in `archive_images`, and copies it on demand."""
+    """The module's `image`. `given` and `path` are those of the host's architecture once `find` has chosen.
+
+    The action plugin describes an archive in `archive_images`, and copies it on demand. It does not know the host's
+    architecture, so for a mapping it first passes an empty list, and `find` answers with `archive_for`.
+    """
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self.given: str = (options["image"] or "").strip()
-        if not self.given:
-            raise InvalidInput("image is not set. Give an image's name, or the path of an archive.")
+        self._choices = image_choices.parse(options["image"])
+        self._options = options
         self._pull: str = options["pull"]
         self._timeout: float = options["load_timeout"]
         self._archived: list[ArchivedImage] = []
+        self._copy_folder: str | None = None
+        self.given = ""
         self.path: str | None = None
-        if options["archive_images"]:
-            self._archived = [ArchivedImage(**image) for image in options["archive_images"]]
-            self.path = options["archive_path"]
-        elif is_archive(self.given):
-            self._archived = read_archive(self.given)
-            self.path = self.given
-        elif not _REFERENCE.fullmatch(self.given):
-            raise InvalidInput(
-                f"image is {self.given!r}. Give an image's name, or the path of a .tar, .tar.gz or .tgz archive."
-            )
+        if image_choices.ANY in self._choices:
+            self._take(self._choices[image_choices.ANY])
+
+    def _take(self, given: str) -> None:
+        if described := self._options["archive_images"]:
+            images = [dict(image) for image in described]
+            for image in images:
+                self._copy_folder = image.pop("copy_folder", None)
+            self._archived = [ArchivedImage(**image) for image in images]
+            self.path = self._options["archive_path"]
+        elif is_archive(given):
+            self._archived = read_archive(given)
+            self.path = given
+        self.given = given
 
     def find(self, engine: Engine) -> Image:
+        if not self.given:
+            chosen = image_choices.choose(self._choices, engine.architecture)
+            if is_archive(chosen) and self._options["archive_images"] == []:
+                raise TelemetryError(f"The archive {chosen} has not been described.", archive_for=engine.architecture)
+            self._take(chosen)
+        image = self._locate(engine)
+        if image.action == "load":
+            self._check_space(engine)
+        return image
+
+    def _locate(self, engine: Engine) -> Image:
         return self._find_archived(engine) if self._archived else self._find_named(engine)
+
+    def _check_space(self, engine: Engine) -> None:
+        """An engine unpacks the whole archive into a scratch folder before it stores the layers."""
+        archive, store = self._archived[0], engine.store_folder()
+        needs = [disk.Need(store, 2 * archive.unpacked_size, f"loading {self.given}", "remove unused images")]
+        if self._copy_folder and not self.path:
+            folder = os.path.expanduser(self._copy_folder)
+            needs.append(disk.Need(folder, archive.file_size, "the archive's copy", "change ansible_remote_tmp"))
+        if faults := disk.shortages(needs):
+            raise InvalidInput(" ".join(faults))
 
     def _find_named(self, engine: Engine) -> Image:
         found = _inspect(engine, self.given)
@@ -90,12 +119,14 @@ class ImageSource:
             self._transfer(engine, "pull", remedy, lambda api: api.pull(image.name, stream=True, decode=True))
         elif image.action == "load":
             remedy = "Check the archive and the engine's free space. A pure OCI archive needs Docker 25 or later."
-            self._transfer(engine, "load", remedy, self._load)
+            self._transfer(engine, "load", remedy, lambda api: self._load(api, engine))
         else:
             repository, _, tag = image.name.rpartition(":")
             with engine.trying(f"name the image {image.name}"):
                 engine.api.tag(image.id, repository, tag, force=True)
-        provided = self.find(engine)
+        provided = self._locate(engine)
+        if image.action == "load" and provided.action == "tag":  # Podman stores it under a name of its own making
+            return self.provide(engine, provided)
         if provided.action != "none":
             raise TelemetryError(
                 f"Docker reported no error, yet does not have {image.name} as given in {self.given}. "
@@ -103,7 +134,10 @@ class ImageSource:
             )
         return provided
 
-    def _load(self, api: Any) -> Iterable[dict[str, Any]]:
+    def _load(self, api: Any, engine: Engine) -> Iterable[dict[str, Any]]:
+        if engine.is_podman:  # 4.3 takes no compressed archive
+            yield from api.load_image(plain_chunks(str(self.path)), quiet=True)
+            return
         with open(str(self.path), "rb") as stream:
             yield from api.load_image(stream, quiet=True)
 

@@ -131,6 +131,7 @@ def test_any_document_is_read_or_refused(write, name, document):
 
 def find(path, stored, architecture="amd64"):
     engine = SimpleNamespace(architecture=architecture, trying=lambda *_: contextlib.nullcontext())
+    engine.store_folder = lambda: path
     engine.api = SimpleNamespace(
         inspect_image=lambda reference: stored.get(reference, {}), images=lambda quiet: list(stored)
     )
