@@ -1,0 +1,141 @@
+"""The bring-up package: checked on the controller, and unpacked on a host once for each content."""
+
+from __future__ import annotations
+
+import contextlib
+import gzip
+import hashlib
+import os
+import shutil
+import tarfile
+import zlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from ..errors import InvalidInput, TelemetryError
+
+CHUNK = 2**20
+MAX_MEMBERS = 500_000
+ELF_MACHINES = {b"\x3e\x00": "x86_64", b"\xb7\x00": "aarch64"}
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    digest: str  # of the file, and so the name of its folder on a host
+    size: int  # unpacked, in bytes
+    architectures: list[str]  # of the programs in it; none if it holds only scripts
+
+
+def read_package(path: str) -> Package:
+    size, machines = 0, set()
+    with _reading(path):
+        for _, member, content in _members(path):
+            size += member.size
+            if content and (head := content.read(20)).startswith(b"\x7fELF") and head[18:] in ELF_MACHINES:
+                machines.add(ELF_MACHINES[head[18:]])
+        if not size:
+            raise tarfile.TarError("it is empty")
+        return Package(os.path.basename(path), _digest(path), size, sorted(machines))
+
+
+def _digest(path: str) -> str:
+    digest = hashlib.sha256()
+    with open(path, "rb") as stream:
+        while chunk := stream.read(CHUNK):
+            digest.update(chunk)
+    return digest.hexdigest()[:16]
+
+
+@contextlib.contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, tarfile.TarError, zlib.error) as error:
+        raise InvalidInput(f"The package {path} is corrupt or unsafe: {error}. Fetch the tar.gz again.") from None
+    except OSError as error:
+        raise InvalidInput(f"{error.filename or path}: {error.strerror}. Check that path and its disk.") from None
+
+
+def _members(path: str) -> Iterator[tuple[PurePosixPath, tarfile.TarInfo, IO[bytes] | None]]:
+    """Only members that stay inside the folder. A symbolic link may point anywhere, as nothing is written through it."""
+    files: set[PurePosixPath] = set()
+    links: set[PurePosixPath] = set()
+    with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
+        for count, member in enumerate(tar):
+            name = PurePosixPath(member.name)
+            if count >= MAX_MEMBERS:
+                raise tarfile.TarError(f"it holds more than {MAX_MEMBERS} files")
+            if name.is_absolute() or ".." in name.parts or not links.isdisjoint((name, *name.parents)):
+                raise tarfile.TarError(f"{member.name!r} leads out of its folder")
+            if member.issym() and name.parts and name not in files:
+                links.add(name)
+            elif member.isfile() or (member.islnk() and PurePosixPath(member.linkname) in files):
+                files.add(name)
+            elif not member.isdir():
+                raise tarfile.TarError(f"{member.name!r} is no file, folder or link of the package's own")
+            yield name, member, tar.extractfile(member) if member.isfile() else None
+        while stream.read(CHUNK):  # gzip's checksum comes last
+            pass
+
+
+class Shelf:
+    """A host's unpacked packages. One gets its name only when it is complete."""
+
+    def __init__(self, root: str) -> None:
+        self.path = Path(root, "bringup", "packages")
+
+    def has(self, digest: str) -> bool:
+        return os.path.isdir(self.path / digest)
+
+    def home(self, digest: str) -> Path:
+        return self.path / digest
+
+    def unpack(self, package: Package, source: str) -> None:
+        draft = self.path / "unpacking"
+        with _reading(source):
+            if _digest(source) != package.digest:
+                raise InvalidInput(f"{package.name} changed, or was damaged on its way to the host. Run again.")
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(mode=0o755, parents=True)
+            try:
+                if shutil.disk_usage(draft).free < package.size:
+                    raise TelemetryError(f"{package.name} needs {package.size >> 20} MiB in {self.path}. Free them.")
+                for name, member, content in _members(source):
+                    _extract(draft, name, member, content)
+                _top(draft).rename(self.home(package.digest))
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+
+    def keep_only(self, digests: Collection[str]) -> None:
+        doomed = self.path / "deleting"
+        with _reading(str(self.path)):
+            shutil.rmtree(doomed, ignore_errors=True)
+            for folder in list(self.path.glob("*")):
+                if folder.name not in digests and folder.is_dir() and not folder.is_symlink():
+                    shutil.rmtree(folder.rename(doomed))
+
+
+def _extract(folder: Path, name: PurePosixPath, member: tarfile.TarInfo, content: IO[bytes] | None) -> None:
+    """Owners, set-id bits and others' right to write are dropped."""
+    path = folder / name
+    (path if member.isdir() else path.parent).mkdir(mode=0o755, parents=True, exist_ok=True)
+    if member.issym():
+        path.symlink_to(member.linkname)
+    elif member.islnk():
+        os.link(folder / member.linkname, path)
+    elif content:
+        with path.open("wb") as stream:
+            shutil.copyfileobj(content, stream, CHUNK)
+            stream.flush()
+            os.fsync(stream.fileno())
+        path.chmod(member.mode & 0o755 | 0o600)
+
+
+def _top(folder: Path) -> Path:
+    """The folder that holds bin/, whether or not the archive wraps its content in one."""
+    children = list(folder.iterdir())
+    wraps = len(children) == 1 and children[0].name != "bin" and children[0].is_dir() and not children[0].is_symlink()
+    return children[0] if wraps else folder

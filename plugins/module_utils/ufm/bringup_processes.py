@@ -1,0 +1,58 @@
+"""The processes of a bring-up TI. A mark in their environment proves them ours, which a pid file cannot."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+from ..errors import TelemetryError
+
+MARK = "AIFABRIC_BRINGUP"  # holds the folder of the revision that the process belongs to
+STOP_SECONDS = 15
+LISTENING = "0A"
+
+
+def find(home: Path) -> dict[int, str]:
+    """The name of each process's revision, by pid, for the TI whose folder is `home`."""
+    prefix = os.fsencode(f"{MARK}={os.path.realpath(home)}/")
+    found = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):  # it has ended, or is another user's
+            for variable in (process / "environ").read_bytes().split(b"\0"):
+                if variable.startswith(prefix):
+                    found[int(process.name)] = os.fsdecode(variable.removeprefix(prefix))
+    return found
+
+
+def stop(home: Path, revision: str | None = None) -> None:
+    """Ends the processes of one revision, or of all. Each is asked once, and killed if it stays."""
+    deadline = time.monotonic() + STOP_SECONDS
+    asked: set[int] = set()
+    while pids := {pid for pid, name in find(home).items() if revision in (None, name)}:
+        if time.monotonic() > deadline + STOP_SECONDS:
+            raise TelemetryError(f"The processes {sorted(pids)} of {home} do not end. Check the HCA's driver.")
+        late = time.monotonic() > deadline
+        for pid in pids if late else pids - asked:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL if late else signal.SIGTERM)
+        asked |= pids
+        time.sleep(0.1)
+
+
+def listens(pids: Collection[int], port: int) -> bool:
+    sockets = set()
+    for table in Path("/proc/net").glob("tcp*"):
+        for row in (line.split() for line in table.read_text().splitlines()[1:]):
+            if row[3] == LISTENING and row[1].endswith(f":{port:04X}"):
+                sockets.add(f"socket:[{row[9]}]")
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+                with contextlib.suppress(OSError):
+                    if os.readlink(descriptor) in sockets:
+                        return True
+    return False

@@ -1,0 +1,251 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: ufm_telemetry_bringup
+short_description: Run a host's UFM Telemetry instances (TIs) from the bring-up package, without containers
+description:
+  - Checks the HCAs, ports, package and settings first, and reports all faults at once, before it changes anything.
+  - Sets each TI up with the package's init command, runs it under Supervisor from a systemd unit, and waits until its
+    port serves samples. Where systemd is not running, the unit's command is started detached.
+  - A TI is replaced only when its package, commands or settings differ. The new one is set up before the old one stops,
+    and the old one comes back if the new one serves no samples.
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+extends_documentation_fragment:
+  - aifabric.telemetry.attributes
+  - aifabric.telemetry.preflight
+requirements:
+  - Supervisor and Python's venv, which the package needs
+options:
+  package:
+    description:
+      - The package, a C(.tar.gz) on the controller, or a mapping from architecture (C(x86_64) or C(amd64), C(aarch64)
+        or C(arm64)) to one. Needed with O(state=present) and O(state=staged).
+      - It is copied and unpacked only where its content is missing.
+    type: raw
+  state:
+    description:
+      - V(absent) stops our TIs, removes their units and keeps their data.
+      - V(staged) checks everything and unpacks the package, and touches no TI.
+      - V(rolled_back) takes the TIs back to what they were before their latest replacement, once.
+    type: str
+    choices: [present, absent, staged, rolled_back]
+    default: present
+  instances:
+    description:
+      - The host's TIs. Needed with O(state=present) and O(state=staged).
+      - Otherwise, the TIs to remove or roll back. Leave it out for all of ours under O(data_root).
+    type: list
+    elements: dict
+    suboptions:
+      port:
+        description: The TCP port that the TI serves on. It identifies the TI.
+        type: int
+        required: true
+      hca:
+        description: The HCA to collect from. V(auto) takes the first usable one, and keeps it while it is usable.
+        type: str
+        default: auto
+      settings:
+        description: Like O(settings), for this TI alone, and overriding it.
+        type: dict
+  data_root:
+    description:
+      - The host's folder for packages, configuration and data, all under C(bringup).
+      - The package's scripts put it into commands, so it may hold only letters, digits and C(/ _ . - + @).
+    type: path
+    default: /var/lib/managed_telemetry
+  prune:
+    description: Remove those TIs of ours that O(instances) does not list, once the listed ones work.
+    type: bool
+    default: false
+  purge_data:
+    description: Also delete the data of what is removed, or was removed earlier, and the packages with the last TI.
+    type: bool
+    default: false
+  sample_rate:
+    description: Seconds between samples.
+    type: int
+    default: 60
+  settings:
+    description:
+      - Further values for C(launch_ibdiagnet_config.ini) of every TI, by key, or by section and then key.
+      - A null value removes the key. A key that is no longer listed goes back to the package's default.
+      - Values with a line break, a quote or C(;) are refused. C(m_key), tokens and passwords are never shown.
+    type: dict
+  listen_address:
+    description: The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
+    type: str
+    default: 0.0.0.0
+  managed:
+    description: Whether UTM may pause the TIs and assign their ports. Otherwise it can only watch them.
+    type: bool
+    default: true
+  dt_receiver:
+    description: Whether the TIs receive the switches' Distributed Telemetry on their HCAs.
+    type: bool
+    default: false
+  common_data_dir:
+    description: A folder for the data of all TIs, with C(HOST-PORT/data) for each. Existing data is moved there.
+    type: path
+  init_command:
+    description:
+      - The command that writes C(conf/launch_ibdiagnet_config.ini) and C(conf/supervisord.conf) into a new folder.
+      - It runs in the package's folder. C({package_dir}), C({telemetry_dir}), C({data_dir}), C({hca}), C({port}) and
+        C({sample_rate}) are filled in.
+    type: list
+    elements: str
+    default:
+      - ./bin/initialize_telemetry.sh
+      - --telemetry-dir
+      - "{telemetry_dir}"
+      - --config
+      - hca={hca};sample_rate={sample_rate};data_dir={data_dir}
+  start_command:
+    description: The command that runs a TI, filled in like O(init_command). It must stay in the foreground.
+    type: list
+    elements: str
+    default: [supervisord, --nodaemon, --configuration, "{telemetry_dir}/conf/supervisord.conf"]
+  log_max_size:
+    description: The size at which Supervisor rotates each log, in C(k), C(m) or C(g).
+    type: str
+    default: 10m
+  log_max_files:
+    description: How many files each log keeps, 2 or more.
+    type: int
+    default: 3
+  install_packages:
+    description: Install the distribution's C(supervisor) and C(python3-venv), with apt or dnf, where they are missing.
+    type: bool
+    default: false
+  timeout:
+    description: Seconds for one request to a TI, and for the init command.
+    type: float
+    default: 60
+  wait_timeout:
+    description: Seconds for a TI to serve samples. One that keeps exiting fails sooner.
+    type: float
+    default: 300
+  package_content:
+    description: Internal. The action plugin's description of the package.
+    type: dict
+  package_path:
+    description: Internal. Where the action plugin has put the package on the host.
+    type: path
+"""
+
+EXAMPLES = r"""
+- name: Run two TIs from a package on the controller
+  aifabric.telemetry.ufm_telemetry_bringup:
+    package: /srv/packages/ufm_telemetry.tar.gz
+    instances:
+      - {port: 8123, hca: mlx5_0}
+      - {port: 8124, hca: auto, settings: {sample_rate: 300}}
+    install_packages: true
+  become: true
+
+- name: Remove every TI, and keep the data
+  aifabric.telemetry.ufm_telemetry_bringup:
+    state: absent
+  become: true
+"""
+
+RETURN = r"""
+instances:
+  description: Every TI that is listed, or is ours and was found, by port. Check mode returns the same.
+  returned: success, and when a TI fails
+  type: list
+  elements: dict
+  contains:
+    port: {description: The TI's port., type: int, sample: 8123}
+    hca: {description: "Its HCA, with V(auto) resolved. Null for a TI that is not there.", type: str, sample: mlx5_0}
+    action:
+      description:
+        - V(none), V(create), V(start), V(recreate), V(roll_back) or V(remove).
+        - V(enable) when only its unit is written, and V(keep) for an unlisted TI that stays.
+      type: str
+    reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
+ready:
+  description: Whether nothing is left to change or to wait for. In check mode it is false whenever a real run has work.
+  returned: success
+  type: bool
+package:
+  description: The package's C(name), and the C(action) on it, which is V(none) or V(unpack).
+  returned: when a package is needed
+  type: dict
+  sample: {name: ufm_telemetry.tar.gz, action: unpack}
+fabrics:
+  description: The GUID of each used HCA's subnet manager, or null where it is not known.
+  returned: success, and beside RV(faults)
+  type: dict
+packages:
+  description: The distribution's packages that were installed, or would be.
+  returned: when some were missing
+  type: list
+  elements: str
+faults:
+  description: Every fault found, each with its remedy.
+  returned: when validation or a TI fails
+  type: list
+  elements: str
+"""
+
+from typing import Any
+
+from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.ufm import preflight
+from ..module_utils.ufm.bringup import Bringup
+from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
+
+SHARED = (
+    "data_root",
+    "install_packages",
+    "log_max_files",
+    "log_max_size",
+    "purge_data",
+    "settings",
+    "state",
+    "timeout",
+    "wait_timeout",
+)
+OPTIONS: dict[str, dict[str, Any]] = {
+    **{name: CONTAINER_OPTIONS[name] for name in SHARED},
+    **preflight.OPTIONS,
+    "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
+    "prune": {"type": "bool", "default": False},
+    "sample_rate": {"type": "int", "default": 60},
+    "listen_address": {"type": "str", "default": "0.0.0.0"},
+    "managed": {"type": "bool", "default": True},
+    "dt_receiver": {"type": "bool", "default": False},
+    "common_data_dir": {"type": "path"},
+    "package": {"type": "raw"},
+    "package_content": {"type": "dict"},
+    "package_path": {"type": "path"},
+    "init_command": {
+        "type": "list",
+        "elements": "str",
+        "default": [
+            "./bin/initialize_telemetry.sh",
+            "--telemetry-dir",
+            "{telemetry_dir}",
+            "--config",
+            "hca={hca};sample_rate={sample_rate};data_dir={data_dir}",
+        ],
+    },
+    "start_command": {
+        "type": "list",
+        "elements": "str",
+        "default": ["supervisord", "--nodaemon", "--configuration", "{telemetry_dir}/conf/supervisord.conf"],
+    },
+}
+
+
+def main() -> None:
+    needs = [("state", state, ["instances"]) for state in ("present", "staged")]
+    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=needs)
+    run_module(module, lambda: Bringup(module.params).converge(check_mode=module.check_mode))
+
+
+if __name__ == "__main__":
+    main()

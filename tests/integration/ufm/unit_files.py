@@ -1,0 +1,18 @@
+"""Lab hosts run no systemd, so these check a unit and read its command as systemd would."""
+
+import shlex
+
+FOLDER = "/etc/systemd/system"
+
+
+def enabled(host):
+    return sorted(path.name for path in host.path(f"{FOLDER}/multi-user.target.wants").glob("aifabric-*"))
+
+
+def verified_command(host, name):
+    verdict = host.run(["systemd-analyze", "verify", f"{FOLDER}/{name}"])
+    assert name not in verdict.stdout + verdict.stderr
+    assert host.run(["systemctl", "is-enabled", name]).stdout == "enabled\n"
+    lines = host.path(f"{FOLDER}/{name}").read_text().splitlines()
+    (command,) = [line.removeprefix("ExecStart=") for line in lines if line.startswith("ExecStart=")]
+    return [word.replace("%%", "%").replace("$$", "$") for word in shlex.split(command)]

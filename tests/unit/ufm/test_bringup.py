@@ -1,0 +1,105 @@
+"""The bring-up package's checks, its planner and the text of units. All packages here are synthetic."""
+
+import io
+import os
+import tarfile
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import boot, ini, units
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import bringup_plan as plans
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup_package import Shelf, read_package
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.services import Answer
+
+FILE, LINK, HARD = tarfile.REGTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE
+ARM_PROGRAM = b"\x7fELF" + bytes(14) + b"\xb7\x00"
+
+
+def packed(folder, *members):
+    with tarfile.open(folder / "package.tar.gz", "w:gz") as tar:
+        for name, kind, target in members:
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname, member.mode = kind, target, 0o6777
+            member.size = len(ARM_PROGRAM) if kind == FILE else 0
+            tar.addfile(member, io.BytesIO(ARM_PROGRAM))
+    return str(folder / "package.tar.gz")
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        [("../x", FILE, "")],
+        [("a", LINK, ".."), ("a/x", FILE, "")],
+        [("a", LINK, "../x"), ("./a", FILE, "")],
+        [("f", FILE, ""), ("a", HARD, "../x")],
+        [("f", FILE, ""), ("a", tarfile.FIFOTYPE, "")],
+        [],
+    ],
+)
+def test_unsafe_packages_are_refused(tmp_path, members):
+    with pytest.raises(InvalidInput, match="corrupt or unsafe"):
+        read_package(packed(tmp_path, *members))
+
+
+def test_unpacking_keeps_links_and_drops_special_rights(tmp_path):
+    path = packed(tmp_path, ("top/bin/a", FILE, ""), ("top/bin/b", LINK, "a"), ("top/c", HARD, "top/bin/a"))
+    package, shelf = read_package(path), Shelf(str(tmp_path))
+    assert package.architectures == ["aarch64"]
+    with pytest.raises(InvalidInput, match="damaged on its way"):
+        shelf.unpack(replace(package, digest="other"), path)
+    shelf.unpack(package, path)
+    home = shelf.home(package.digest)
+    assert (home / "bin/b").read_bytes() == (home / "c").read_bytes() == ARM_PROGRAM
+    assert (home / "bin/a").stat().st_mode & 0o7777 == 0o755
+
+
+VALUES = st.dictionaries(st.sampled_from(["sample_rate", "m_key", "arg_1"]), st.sampled_from(["1111", "2222"]))
+
+
+def wanted(values, package="p"):
+    settings = [ini.Setting(key, value) for key, value in values.items()]
+    return plans.Wanted(1, plans.Revision(package, "mlx5_0", "::", {}, plans.digests(settings)), settings)
+
+
+@given(VALUES, VALUES, st.sampled_from("pq"))
+def test_a_ti_is_replaced_exactly_when_something_differs(old, new, package):
+    text = ini.edit("", wanted(old).settings, plans.INI_HOME)
+    current = replace(wanted(old).revision, ini_digest=plans.digest(ini.values(text)))
+    seen = plans.Observed(plans.History(current, proven=True), text, {2: "0"}, Answer())
+    step = plans.plan(wanted(new, package), seen)
+    assert (step.action, step.prove) == (("none", False) if (old, "p") == (new, package) else ("recreate", True))
+    assert step.after.get("[ibdiagnet] m_key", ini.MASK).startswith(ini.MASK)
+
+
+@given(st.lists(st.booleans(), min_size=1))
+def test_a_rollback_leads_to_the_last_proven_revision(proofs):
+    history = plans.History()
+    for number, proven in enumerate(proofs):
+        history = replace(history.replaced_by(replace(wanted({}).revision, number=number)), proven=proven)
+    earlier = [number for number, proven in enumerate(proofs[:-1]) if proven]
+    assert (history.previous and [history.previous.number]) == (earlier[-1:] or None)
+
+
+def test_text_stays_text_in_a_unit():
+    text = units.render("x", ["/bin/x", 'a "b" %h $HOME \\ \n', ";"], "/a b", unit=[], service=[])
+    assert r'ExecStart="/bin/x" "a \"b\" %%h $$HOME \\ \x0a" ";"' in text.splitlines()
+
+
+def test_a_unit_is_written_once_and_only_warned_of_where_it_cannot_be(tmp_path, monkeypatch):
+    monkeypatch.setattr(units, "FOLDER", tmp_path)
+    monkeypatch.setattr(units, "systemd_runs", lambda: True)
+    monkeypatch.setattr(units, "systemctl", (calls := []).append)
+    monkeypatch.setattr(boot, "SCRIPTS", tmp_path)
+    unit = boot.Unit("/run/x.sock", "/data")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda *_: False)
+        assert not unit.differs(True)
+        assert "become" in unit.apply(True)[0]
+    assert (unit.differs(True), unit.apply(True), unit.apply(True), calls) == (True, [], [], ["daemon-reload"])
+    assert not boot.Unit("unix:///run/x.sock", "/data/").differs(True)
+    unit.apply(False)
+    assert not list(tmp_path.rglob("aifabric-*"))
