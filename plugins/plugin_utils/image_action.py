@@ -9,7 +9,7 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import InvalidInput, TelemetryError
+from ..module_utils.errors import InvalidInput, TelemetryError, listing
 from ..module_utils.ufm import image_choices
 from ..module_utils.ufm.archive import is_archive
 from ..module_utils.ufm.engine import SDK_PACKAGE
@@ -62,7 +62,7 @@ class ImageAction(ActionBase):
 
         result = self._call(self.module_name, arguments)
         if result.get("sdk_needed"):
-            self._install_sdk()
+            self._install([SDK_PACKAGE], "The Docker SDK")
             result = self._call(self.module_name, arguments)
         if architecture := result.get("archive_for"):
             self._offer(arguments, "", image_choices.choose(choices, architecture))
@@ -89,13 +89,11 @@ class ImageAction(ActionBase):
             images = [{**each, "copy_folder": self._copy_folder()} for each in images]
         arguments[f"{prefix}archive_images"] = images
 
-    def _find_archive(self, image: str) -> str:
+    def _find_archive(self, image: str, what: str = "image archive") -> str:
         try:
             return os.path.abspath(self._find_needle("files", os.path.expanduser(image)))
         except AnsibleError:
-            raise InvalidInput(
-                f"The image archive {image} is not on the controller. Give its absolute path there."
-            ) from None
+            raise InvalidInput(f"The {what} {image} is not on the controller. Give its absolute path there.") from None
 
     def _copy_folder(self) -> str:
         """Where a copy would go. Under become, the module's own ~ is not that of the user who copies."""
@@ -119,21 +117,23 @@ class ImageAction(ActionBase):
             ) from None
         return copy
 
-    def _install_sdk(self) -> None:
+    def _install(self, packages: list[str], what: str, dnf_names: dict[str, str] | None = None) -> None:
         facts = self._call("ansible.legacy.setup", {"gather_subset": ["!all", "!min", "pkg_mgr"]})
         manager = facts.get("ansible_facts", {}).get("ansible_pkg_mgr")
         if manager not in PACKAGE_MODULES:
-            raise TelemetryError(f"The Docker SDK is missing, and the host has no apt or dnf. Install {SDK_PACKAGE}.")
+            raise TelemetryError(f"{what} is missing, and the host has no apt or dnf. Install {listing(packages)}.")
+        if manager != "apt" and dnf_names:
+            packages = [dnf_names.get(name, name) for name in packages]
         module = f"ansible.legacy.{PACKAGE_MODULES[manager]}"
-        arguments: Json = {"name": [SDK_PACKAGE], "state": "present"}
+        arguments: Json = {"name": packages, "state": "present"}
         arguments["install_recommends" if manager == "apt" else "install_weak_deps"] = False
         result = self._call(module, arguments)
         if result.get("failed") and manager == "apt":  # a fresh host has no package lists, or stale ones
             result = self._call(module, {**arguments, "update_cache": True})
         if result.get("failed"):
             raise TelemetryError(
-                f"The Docker SDK is missing, and {manager} could not install {SDK_PACKAGE}: {result.get('msg')}. "
+                f"{what} is missing, and {manager} could not install {listing(packages)}: {result.get('msg')}. "
                 "Use become, and give the host a repository that has the package (EPEL on RHEL), or install it by hand."
             )
         if result.get("changed"):
-            self._installed = {"changed": True, "packages": [SDK_PACKAGE]}
+            self._installed = {"changed": True, "packages": packages}
