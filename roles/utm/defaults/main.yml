@@ -10,6 +10,8 @@ utm_server_options: {}
 # As a plugin of UFM.
 utm_ufm_url: ""
 utm_ufm_statistics: false
+utm_ufm_standby_hosts: []
+utm_plugin_options: {}
 
 # Its members.
 utm_members_options: {}

@@ -39,6 +39,15 @@ argument_specs:
         description: In plugin mode, turn on statistics for UFM's own TIs. They restart if that changes a value.
         type: bool
         default: false
+      utm_ufm_standby_hosts:
+        description: The inventory's names of the standby servers of an HA UFM. They get the plugin's image first.
+        type: list
+        elements: str
+        default: []
+      utm_plugin_options:
+        description: Further options of M(aifabric.telemetry.ufm_plugin).
+        type: dict
+        default: {}
       utm_username: &username
         description: A user for basic authentication. In plugin mode it is UFM's.
         type: str

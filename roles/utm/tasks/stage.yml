@@ -6,3 +6,7 @@
     aifabric.telemetry.utm_server: "{{ _utm_server }}"
   delegate_to: "{{ _utm_machine }}"
   when: utm_mode == 'standalone' and utm_image is truthy
+
+- name: Put the plugin's image on UFM's hosts
+  ansible.builtin.include_tasks: plugin_stage.yml
+  when: utm_mode == 'plugin' and utm_image is truthy

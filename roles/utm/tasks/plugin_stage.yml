@@ -1,0 +1,16 @@
+---
+- name: Put the plugin's image on UFM's active host
+  aifabric.telemetry.ufm_plugin:
+    state: staged
+  module_defaults:
+    aifabric.telemetry.ufm_plugin: "{{ _utm_plugin }}"
+  delegate_to: "{{ _utm_machine }}"
+
+- name: Put the plugin's image on UFM's standby hosts
+  aifabric.telemetry.ufm_plugin:
+    state: staged
+    url: ""
+  module_defaults:
+    aifabric.telemetry.ufm_plugin: "{{ _utm_plugin }}"
+  delegate_to: "{{ item }}"
+  loop: "{{ utm_ufm_standby_hosts }}"

@@ -1,0 +1,140 @@
+"""UTM as a plugin of the UFM stand-in, and statistics for UFM's own TIs."""
+
+import json
+import shutil
+
+import pytest
+import requests
+
+from tests.integration.ufm.on_host import call, starts
+from tests.lab import inventory
+from tests.lab.hosts import ti_archive, utm_archive
+from tests.lab.ufm import PASSWORD, TI_INI, TI_INIS, TOKEN, UFMD, USERNAME, running_ufm
+from tests.lab.ufm_server import CONTAINER, FOLDERS, STATE
+from tests.playbooks import play
+
+INI = FOLDERS["config"] / "utm_config.ini"
+TI = "http://gpu01:8123"
+
+
+@pytest.fixture
+def ufm(host):
+    with running_ufm(host) as ufm:
+        yield ufm
+
+
+def plugin(ufm, outcome="run", **options):
+    login = {} if "username" in options else {"token": TOKEN}
+    defaults = {"url": ufm.url, "ca_cert": ufm.ca_cert, "wait_timeout": 30, **login}
+    return call(ufm.host, outcome, "ufm_plugin", **{**defaults, **options})
+
+
+def ask_utm(ufm, path, **query):
+    with requests.Session() as session:
+        session.trust_env = False
+        url = f"{ufm.url}/ufmRest/plugin/utm/{path}"
+        reply = session.get(url, params=query, auth=(USERNAME, PASSWORD), verify=ufm.ca_cert, timeout=30)
+    reply.raise_for_status()
+    return reply
+
+
+def members(ufm):
+    groups = ask_utm(ufm, "status").json()["telemetry"]["groups"]
+    return {row["url"]: group["name"] for group in groups for row in group["servers"]}
+
+
+def test_the_life_of_the_plugin(ufm):
+    host, first = ufm.host, {"image": utm_archive(), "settings": {"log_level": "DEBUG"}}
+    assert "denies access" in plugin(ufm, "fail", username=USERNAME, password="wrong-one", **first)["msg"]
+    assert "TLS" in plugin(ufm, "fail", ca_cert=None, **first)["msg"]
+    assert "ufm-plugin-utm:TAG" in plugin(ufm, "fail", image=ti_archive())["msg"]
+    assert plugin(ufm, check=True, **first)["actions"] == ["add", "configure", "enable"]
+    assert (host.docker("images", "--quiet"), ufm.actions()) == ("", [])
+
+    assert plugin(ufm, url=None, state="staged", **first)["image"]["action"] == "load"
+    ufm.flag("fail-add").touch()
+    assert "Failed on purpose" in plugin(ufm, "fail", **first)["msg"]
+    ufm.flag("fail-add").unlink()
+    ufm.flag("redirect").write_text(f"https://{host.name}:1")  # following it would fail the task
+    assert plugin(ufm, **first)["status"] == "running"
+    assert ufm.actions() == ["add", "add", "enable"]
+    assert "log_level=DEBUG" in host.path(INI).read_text()
+
+    started = starts(host)
+    assert not plugin(ufm, **first)["changed"]
+    assert "no key typo" in plugin(ufm, "fail", image=utm_archive("2.0"), settings={"typo": 1})["msg"]
+    same_tag = utm_archive("2.0", tag="mellanox/ufm-plugin-utm:1.0")
+    assert "a tag of its own" in plugin(ufm, "fail", image=same_tag)["msg"]
+    assert (starts(host), ufm.actions()) == (started, [])
+
+    assert plugin(ufm, state="disabled")["status"] == "disabled"
+    assert host.path(INI).exists()
+    assert plugin(ufm, state="absent", purge_data=True)["status"] == "absent"
+    assert ufm.actions() == ["disable", "remove"]
+
+
+def test_an_upgrade_keeps_members_through_a_broken_image_and_a_kill(ufm):
+    host = ufm.host
+    plugin(ufm, image=utm_archive())
+    ask_utm(ufm, "add_server", url=TI, group="rack1")
+    original = host.path(INI).read_text()
+
+    failed = plugin(ufm, "fail", image=utm_archive("3.0", broken=True), settings={"log_level": "X"}, wait_timeout=5)
+    assert failed.get("rolled_back"), failed["msg"]
+    assert host.containers()[CONTAINER]["Config"]["Image"].endswith(":1.0")
+    assert (host.path(INI).read_text(), members(ufm)) == (original, {TI: "rack1"})
+
+    second = {"image": utm_archive("2.0"), "switch_image": ti_archive(tag="switch-telemetry:7")}
+    kill_the_module = ["sh", "-c", 'kill -KILL "$PPID"']
+    report_the_exit = ["sh", "-c", '"$@"; echo $?', "sh"]
+    assert plugin(ufm, prefix=report_the_exit, upgrade_command=kill_the_module, **second) == 137
+    assert CONTAINER not in host.containers()
+    ufm.actions()
+    assert plugin(ufm, **second)["tag"] == "2.0"
+    assert (ufm.actions(), members(ufm)) == (["upgrade", "enable"], {TI: "rack1"})
+    assert "dt_enable=1" in host.path(INI).read_text()
+    assert host.path(FOLDERS["config"] / "telem_files/switch-telemetry_7.tar.gz").exists()
+    assert not plugin(ufm, **second)["changed"]
+
+
+def test_statistics_restart_only_when_due_and_inside_the_container(ufm):
+    host = ufm.host
+    assert call(host, "run", "ufm_statistics", check=True)["files"] == TI_INIS
+    assert host.path(TI_INIS[0]).read_text() == TI_INI
+    assert call(host, "fail", "ufm_statistics", restart_command=["false"])["changed"]
+    for path in map(host.path, TI_INIS):
+        assert "\nplugin_env_CLX_EXPORT_API_SHOW_STATISTICS=1\n" in path.read_text()
+        assert path.stat().st_mode & 0o777 == 0o644
+
+    host.load(ti_archive())
+    host.run(["mv", UFMD, STATE])
+    options = [f"--volume={STATE}:{STATE}", f"--volume={STATE}/ufmd:{UFMD}", "--net=host", "--name=ufm", "--detach"]
+    host.docker("run", *options, "mellanox/ufm-telemetry:1.0", "sleep", "600")
+    assert [call(host, "run", "ufm_statistics")["restarted"] for _ in range(2)] == [True, False]
+    assert ufm.actions() == ["ufm_telemetry_restart"]
+
+
+def test_the_playbooks_in_plugin_mode(ufm, lab, tmp_path):
+    folder = inventory.write(
+        lab,
+        tmp_path / "inventory",
+        cluster=False,
+        hostlist="gpu01:8123:mlx5_0\n",
+        utm_mode="plugin",
+        utm_ca_cert=shutil.copy(ufm.ca_cert, tmp_path),  # where the host cannot see it
+        utm_ufm_statistics=True,
+    )
+
+    def run(playbook, *arguments, **login):
+        (tmp_path / "login.json").write_text(json.dumps(login))
+        done = play(playbook, "-vvv", "--diff", "-e", f"@{tmp_path}/login.json", *arguments, inventory=folder)
+        assert "MARKER" not in done.output
+        return done
+
+    assert "A real run starts it and adds 1 members" in run("managed_telemetry", "--check", utm_token=TOKEN).output
+    assert (ufm.host.containers(), ufm.actions()) == ({}, [])
+    run("managed_telemetry", utm_username=USERNAME, utm_password=PASSWORD)
+    assert (list(members(ufm)), ufm.actions()) == ([TI], ["add", "enable", "ufm_telemetry_restart"])
+    assert run("managed_telemetry", utm_token=TOKEN).hosts("changed") == set()
+    run("remove", utm_token=TOKEN)
+    assert (members(ufm), list(ufm.host.containers()), ufm.actions()) == ({}, [CONTAINER], [])
