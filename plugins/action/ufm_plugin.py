@@ -3,11 +3,10 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
-from ..plugin_utils.image_action import Json
-from ..plugin_utils.switch_image_action import SwitchImageAction
+from ..plugin_utils.image_action import ImageAction, Json
 
 
-class ActionModule(SwitchImageAction):
+class ActionModule(ImageAction):
     module_name = "aifabric.telemetry.ufm_plugin"
 
     def _converge(self, arguments: Json) -> Json:

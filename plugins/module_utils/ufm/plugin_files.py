@@ -10,10 +10,10 @@ from typing import Any
 
 from ..errors import InvalidInput, TelemetryError
 from . import ini, member_snapshot
-from .folders import read_file
+from .folders import read_file, using
 from .switch_image import SwitchImage, with_dt_enabled
 from .ufm_host import rewrite_file
-from .utm_files import replacing, using
+from .utm_files import replacing
 
 UTM = "utm"
 

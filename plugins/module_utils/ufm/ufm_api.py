@@ -37,7 +37,7 @@ def find_plugin(document: Any, name: str) -> Plugin:
     """UFM lists only the plugins whose image it has, and spells some booleans as "Yes" and "No"."""
     if not isinstance(document, list) or not all(isinstance(row, dict) and "name" in row for row in document):
         raise TelemetryError("The reply to /plugin is not a list of plugins. Check that the URL is UFM's.")
-    row = next((row for row in document if row["name"] == name), {})
+    row: dict[str, Any] = next((row for row in document if row["name"] == name), {})
     added, enabled = (str(row.get(key)).lower() in ("yes", "true") for key in ("is_added", "enabled"))
     tags = tuple(map(str, row["tags"])) if isinstance(row.get("tags"), list) else ()
     if not added:

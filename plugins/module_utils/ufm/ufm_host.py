@@ -17,7 +17,8 @@ from ..waiting import within
 from . import ini
 from .container_options import ENGINE_OPTIONS
 from .engine import Engine, Gone, SdkMissing
-from .utm_files import replacing, using
+from .folders import using
+from .utm_files import replacing
 
 HOST_OPTIONS: dict[str, dict[str, Any]] = {
     **ENGINE_OPTIONS,
@@ -75,7 +76,7 @@ class UfmCommand:
 
 def _on_host(argv: list[str]) -> tuple[int, bytes]:
     """The services that a command starts must outlive the SSH session, and would hold a pipe open."""
-    with using(argv[0]), tempfile.TemporaryFile() as output:
+    with using(Path(argv[0])), tempfile.TemporaryFile() as output:
         code = subprocess.call(argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
         output.seek(0)
         return code, output.read()

@@ -11,9 +11,9 @@ from typing import Any
 from ..errors import NotYet, TelemetryError, listing
 from ..waiting import wait_for
 from . import folders, ini
-from .folders import read_file
+from .folders import read_file, using
 from .ufm_host import UfmCommand, rewrite_file
-from .utm_files import replacing, using
+from .utm_files import replacing
 
 FOLDERS = ("telemetry_defaults", "secondary_telemetry_defaults")
 STATISTICS = ini.Setting("plugin_env_CLX_EXPORT_API_SHOW_STATISTICS", "1")

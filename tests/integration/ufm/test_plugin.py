@@ -8,7 +8,7 @@ import requests
 
 from tests.integration.ufm.on_host import call, starts
 from tests.lab import inventory
-from tests.lab.hosts import ti_archive, utm_archive
+from tests.lab.hosts import Host, ti_archive, utm_archive
 from tests.lab.ufm import PASSWORD, TI_INI, TI_INIS, TOKEN, UFMD, USERNAME, running_ufm
 from tests.lab.ufm_server import CONTAINER, FOLDERS, STATE
 from tests.playbooks import play
@@ -21,6 +21,14 @@ TI = "http://gpu01:8123"
 def ufm(host):
     with running_ufm(host) as ufm:
         yield ufm
+
+
+@pytest.fixture
+def standby(lab):
+    standby = Host(lab, "gpu02")
+    standby.reset()
+    yield standby
+    standby.reset()
 
 
 def plugin(ufm, outcome="run", **options):
@@ -62,6 +70,7 @@ def test_the_life_of_the_plugin(ufm):
 
     started = starts(host)
     assert not plugin(ufm, **first)["changed"]
+    assert not plugin(ufm, state="verified", settings={"log_level": "X"})["changed"]
     assert "no key typo" in plugin(ufm, "fail", image=utm_archive("2.0"), settings={"typo": 1})["msg"]
     same_tag = utm_archive("2.0", tag="mellanox/ufm-plugin-utm:1.0")
     assert "a tag of its own" in plugin(ufm, "fail", image=same_tag)["msg"]
@@ -114,7 +123,7 @@ def test_statistics_restart_only_when_due_and_inside_the_container(ufm):
     assert ufm.actions() == ["ufm_telemetry_restart"]
 
 
-def test_the_playbooks_in_plugin_mode(ufm, lab, tmp_path):
+def test_the_playbooks_in_plugin_mode(ufm, standby, lab, tmp_path):
     folder = inventory.write(
         lab,
         tmp_path / "inventory",
@@ -124,16 +133,18 @@ def test_the_playbooks_in_plugin_mode(ufm, lab, tmp_path):
         utm_ca_cert=shutil.copy(ufm.ca_cert, tmp_path),  # where the host cannot see it
         utm_ufm_statistics=True,
     )
+    (folder / "standby.yml").write_text(json.dumps({"all": {"hosts": {standby.name: {}}}}))
 
-    def run(playbook, *arguments, **login):
-        (tmp_path / "login.json").write_text(json.dumps(login))
-        done = play(playbook, "-vvv", "--diff", "-e", f"@{tmp_path}/login.json", *arguments, inventory=folder)
+    def run(playbook, *arguments, **variables):
+        (tmp_path / "variables.json").write_text(json.dumps(variables))  # -vvv may print the command line
+        done = play(playbook, "-vvv", "--diff", "-e", f"@{tmp_path}/variables.json", *arguments, inventory=folder)
         assert "MARKER" not in done.output
         return done
 
     assert "A real run starts it and adds 1 members" in run("managed_telemetry", "--check", utm_token=TOKEN).output
     assert (ufm.host.containers(), ufm.actions()) == ({}, [])
-    run("managed_telemetry", utm_username=USERNAME, utm_password=PASSWORD)
+    run("managed_telemetry", utm_username=USERNAME, utm_password=PASSWORD, utm_ufm_standby_hosts=[standby.name])
+    assert standby.docker("images", "--quiet", "mellanox/ufm-plugin-utm:1.0")
     assert (list(members(ufm)), ufm.actions()) == ([TI], ["add", "enable", "ufm_telemetry_restart"])
     assert run("managed_telemetry", utm_token=TOKEN).hosts("changed") == set()
     run("remove", utm_token=TOKEN)
