@@ -2,8 +2,7 @@
 # The one call of the TI module. _ufm_telemetry_call has this step's options. A step that judges the result itself
 # sets _ufm_telemetry_judged, and one that only reads sets _ufm_telemetry_reading.
 - name: "{{ _ufm_telemetry_step }}"
-  action:
-    module: "{{ _ufm_telemetry_module }}"
+  action: "{{ _ufm_telemetry_module }}"
   module_defaults:
     aifabric.telemetry.ufm_telemetry_instances: "{{ _ufm_telemetry_arguments }}"
     aifabric.telemetry.ufm_telemetry_bringup: "{{ _ufm_telemetry_arguments }}"

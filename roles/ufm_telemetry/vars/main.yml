@@ -16,7 +16,7 @@ _ufm_telemetry_always:
   sample_rate: "{{ ufm_telemetry_sample_rate }}"
   settings: "{{ ufm_telemetry_settings }}"
   managed: "{{ ufm_telemetry_managed }}"
-  dt_receiver: "{{ _ufm_telemetry_switch_image is truthy if ufm_telemetry_dt_receiver in ['', none] else ufm_telemetry_dt_receiver }}"
+  dt_receiver: "{{ (_ufm_telemetry_switch_image is truthy) if ufm_telemetry_dt_receiver in ['', none] else ufm_telemetry_dt_receiver }}"
   common_data_dir: "{{ ufm_telemetry_common_data_dir }}"
   listen_address: "{{ '::' if ':' in (ufm_telemetry_address or ansible_host | default(inventory_hostname)) else '0.0.0.0' }}"
   wait_timeout: "{{ ufm_telemetry_wait_timeout }}"
