@@ -7,14 +7,22 @@ short_description: Run UFM Telemetry Manager (UTM) standalone
 description:
   - Checks the port, image and settings, creates C(utm_config.ini) once with the image's init command, starts the
     container C(aifabric-utm), and waits until C(/status) answers.
-  - UTM is recreated only when its image, container options or O(settings) differ. It may then have forgotten its
-    members, so follow this module with M(aifabric.telemetry.utm_members).
+  - UTM is recreated only when its image, container options, O(settings) or O(switch_image) differ.
+  - Its members, groups and pauses are saved before every replacement, adoption and rollback, and restored afterwards.
+    If the run is killed in between, the next one finishes that. Members that were down are not waited for.
+  - A UTM that answers, but whose members cannot be read, is refused before it is stopped. One that does not answer
+    at all is replaced, and then has only the members that it keeps by itself.
+  - O(state=staged) checks everything and loads UTM's image, so that a later O(state=present) is short.
+    O(state=rolled_back) goes back to the image, options and ini from before the latest replacement. Neither writes or
+    removes a switch image.
+  - O(adopt=true) takes over a UTM that the vendor's script or a person started, with its ini, data and members.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker
   - aifabric.telemetry.docker.container
+  - aifabric.telemetry.utm.switch_image
 options:
   settings:
     description:
@@ -26,6 +34,26 @@ options:
     description: Where UTM answers, as seen from its own host. This does not set the port, which is the ini's matter.
     type: str
     default: http://127.0.0.1:8888
+  status_query:
+    description:
+      - As in M(aifabric.telemetry.utm_members), to read the members that are to be kept.
+      - A restart then needs C(python3-jmespath) on UTM's host.
+    type: str
+  username:
+    description: A user for basic authentication at O(url).
+    type: str
+  password:
+    description: That user's password.
+    type: str
+  token:
+    description: A token, in place of O(username) and O(password).
+    type: str
+  client_cert:
+    description: The file, on UTM's host, of a client certificate.
+    type: path
+  client_key:
+    description: The file of that certificate's key.
+    type: path
   validate_certs:
     description: Whether to verify UTM's certificate when O(url) is HTTPS.
     type: bool
@@ -50,6 +78,22 @@ EXAMPLES = r"""
     image: mellanox/ufm-plugin-utm:latest
   become: true
 
+- name: Run UTM with Distributed Telemetry
+  aifabric.telemetry.utm_server:
+    image: /srv/images/ufm-plugin-utm.tgz
+    switch_image: /srv/images/switch-telemetry.tar
+  become: true
+
+- name: Take over the UTM that the vendor's script started
+  aifabric.telemetry.utm_server:
+    adopt: true
+  become: true
+
+- name: Undo the latest upgrade
+  aifabric.telemetry.utm_server:
+    state: rolled_back
+  become: true
+
 - name: Remove UTM with its configuration and data
   aifabric.telemetry.utm_server:
     state: absent
@@ -64,7 +108,9 @@ container:
   type: str
   sample: aifabric-utm
 action:
-  description: V(none), V(create), V(start), V(recreate) or V(remove). Check mode returns the same.
+  description:
+    - V(none), V(create), V(start), V(recreate), V(adopt), V(roll_back) or V(remove). Check mode returns the same.
+    - With O(state=staged) it is V(none), and the reasons tell what a deployment would find.
   returned: success
   type: str
 reasons:
@@ -83,6 +129,16 @@ image:
   returned: when an image is needed
   type: dict
   sample: {name: "mellanox/ufm-plugin-utm:latest", action: load}
+switch_image:
+  description: The staged file's C(path), and the C(action) that O(state=present) takes on it, V(none) or V(copy).
+  returned: when O(switch_image) is used
+  type: dict
+  sample: {path: /var/lib/managed_telemetry/utm/config/telem_files/switch-telemetry_1.0.tar.gz, action: copy}
+rolled_back:
+  description: Holds the container's name when its replacement or adoption failed, and UTM works again as before.
+  returned: when the container fails
+  type: list
+  elements: str
 packages:
   description: The packages that were installed, or would be.
   returned: when the Docker SDK was missing
@@ -102,21 +158,23 @@ engine_missing:
 from typing import Any
 
 from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.ufm import switch_image
 from ..module_utils.ufm.container_options import CONTAINER_OPTIONS
 from ..module_utils.ufm.standalone_utm import converge
+from ..module_utils.ufm.utm_client import UTM_OPTIONS
 
 OPTIONS: dict[str, dict[str, Any]] = {
     **CONTAINER_OPTIONS,
+    **switch_image.OPTIONS,
+    **{name: spec for name, spec in UTM_OPTIONS.items() if name not in ("timeout", "use_proxy")},
     "url": {"type": "str", "default": "http://127.0.0.1:8888"},
-    "validate_certs": {"type": "bool", "default": True},
-    "ca_cert": {"type": "path"},
     "init_command": {"type": "list", "elements": "str", "default": ["/init.sh"]},
     "ulimits": {"type": "dict", "default": {}},
 }
 
 
 def main() -> None:
-    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["image"])])
+    module = DiscreetModule(OPTIONS, supports_check_mode=True)
     run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 

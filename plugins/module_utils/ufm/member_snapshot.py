@@ -13,9 +13,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import TelemetryError, TimedOut, listing
+from .folders import using
 from .members import Goal, reconcile, summary
 from .utm_client import Refused, UtmClient
-from .utm_files import replacing, using
+from .utm_files import replacing
 from .utm_status import Member, canonical_url, is_unmanaged_group
 
 FILE_NAME = "members.json"
@@ -28,7 +29,7 @@ def pending(path: str | Path) -> bool:
 
 
 def discard(path: str | Path) -> None:
-    with using(path):
+    with using(Path(path)):
         Path(path).unlink(missing_ok=True)
 
 
@@ -113,7 +114,7 @@ def _load(path: str | Path) -> dict[str, Member]:
     if not pending(path):
         return {}
     try:
-        with using(path):
+        with using(Path(path)):
             rows = json.loads(Path(path).read_text())["members"]
         return {
             canonical_url(row["url"]) or row["url"]: Member(row["url"], row["group"], row["status"]) for row in rows

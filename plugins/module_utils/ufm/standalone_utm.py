@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
+from ..addresses import host_port
 from ..errors import TelemetryError
-from ..http import HttpClient, base_url
-from . import ini
+from ..http import base_url
+from . import containers, ini, member_snapshot
 from .deployment import Deployment
+from .engine import Engine, SdkMissing
+from .folders import Folder
 from .host_config import host_config
 from .services import Answer, Kind, Service, Step
+from .switch_image import COPY_NEEDED, SwitchImage, with_dt_enabled
+from .utm_client import UtmClient, check_login
 
 
 def _report(steps: Sequence[Step]) -> dict[str, Any]:
@@ -35,25 +41,143 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     deployment = Deployment(UTM, options, check_mode=check_mode)
     url = urlsplit(base_url(options["url"], "url"))
     port = url.port or (443 if url.scheme == "https" else 80)
+    folder = UTM.folder(deployment.root, port)
     if options["state"] == "absent":
-        return deployment.converge([], remove=[port])
+        result = deployment.converge([], remove=[port])
+        if not check_mode:
+            member_snapshot.discard(folder.path / member_snapshot.FILE_NAME)
+        return result
 
     config, config_faults = host_config(options)
     settings, setting_faults = ini.parse_settings(options["settings"])
     deployment.faults.add(*config_faults, *setting_faults)
-    ask = functools.partial(_ask_for_status, options)
-    service = Service(UTM, deployment.root, "0.0.0.0", port, settings, options["init_command"], config, ask)
-    return deployment.converge([service], remove=())
+    with deployment.faults.caught():
+        check_login(options)
+    switch = None
+    if options["switch_image"] and options["state"] != "rolled_back":
+        settings = with_dt_enabled(settings)
+        # The deployment meets a missing SDK too, and knows what to do about it.
+        with deployment.faults.caught(), contextlib.suppress(SdkMissing):
+            switch = SwitchImage(options, folder.ini_path.parent)
+    if switch and switch.needs_copy and options["state"] == "present" and not check_mode:
+        deployment.faults.raise_any()
+        return dict(COPY_NEEDED)
+
+    restart = _Restart(options, folder, switch)
+    service = Service(
+        UTM,
+        deployment.root,
+        "0.0.0.0",
+        port,
+        settings,
+        options["init_command"],
+        config,
+        functools.partial(_ask_for_status, options),
+        ask_at=lambda _, old_port: _ask_for_status(_at_port(options, old_port)),
+        before_replace=restart.before_replace,
+        before_start=restart.before_start,
+        after_proof=restart.after_proof,
+        restart_reasons=restart.reasons,
+        work_left=restart.work_left,
+    )
+    try:
+        result = deployment.converge([service], remove=())
+    except TelemetryError as error:
+        if not check_mode and error.result.get("changed"):
+            with contextlib.suppress(TelemetryError):  # the first failure matters more, and the snapshot stays
+                restart.after_rollback_to_another_port(port)
+        restart.add_to(error.result)
+        raise
+    if not check_mode and options["state"] == "rolled_back":
+        restart.after_rollback_to_another_port(port)
+    if check_mode and result.get("action") in ("recreate", "adopt", "roll_back"):
+        restart.rehearse()
+    restart.add_to(result)
+    return result
+
+
+class _Restart:
+    """What goes with a restart of UTM: its members are carried over, and the switch image is there before it."""
+
+    def __init__(self, options: Mapping[str, Any], folder: Folder, switch: SwitchImage | None) -> None:
+        self._options = options
+        self._folder = folder
+        self._snapshot = folder.path / member_snapshot.FILE_NAME
+        self._switch = switch
+        self._switch_differed = bool(switch and switch.differs)
+        self._was_unfinished = member_snapshot.pending(self._snapshot)
+        self._starts_anew = False
+        self._warnings: list[str] = []
+
+    def reasons(self) -> list[str]:
+        return ["the switch image is new to UTM"] if self._switch and self._switch.restart_due else []
+
+    def work_left(self) -> list[str]:
+        return ["its members are yet to be restored"] if member_snapshot.pending(self._snapshot) else []
+
+    def rehearse(self) -> None:
+        """Check mode refuses what the real run would."""
+        if not member_snapshot.pending(self._snapshot):
+            member_snapshot.read_members(self._utm())
+
+    def before_replace(self) -> None:
+        self._warnings += member_snapshot.save(self._utm(), self._snapshot)
+        if self._switch and self._folder.ini_path.exists():
+            self._switch.stage()  # while a full disk still leaves UTM running
+
+    def before_start(self) -> None:
+        self._starts_anew = True
+        if self._switch:
+            self._switch.stage()
+
+    def after_proof(self) -> None:
+        if self._switch and self._starts_anew:  # a rollback may leave the old container running
+            self._switch.scanned()
+        if member_snapshot.pending(self._snapshot):
+            self._warnings += member_snapshot.restore(self._utm(), self._snapshot, self._options["wait_timeout"])
+
+    def after_rollback_to_another_port(self, wanted_port: int) -> None:
+        """The deployment runs after_proof only for a container on the wanted port."""
+        if member_snapshot.pending(self._snapshot) and self._port() not in (None, wanted_port):
+            self.after_proof()
+
+    def add_to(self, result: dict[str, Any]) -> None:
+        is_finished = not member_snapshot.pending(self._snapshot)
+        would_finish = self._options["state"] == "present" and "action" in result
+        if self._was_unfinished and (is_finished or would_finish):
+            result["changed"] = True
+        warnings = [*result.get("warnings", []), *self._warnings]
+        if self._switch:
+            warnings += self._switch.warnings
+            action = "copy" if self._switch_differed else "none"
+            result["switch_image"] = {"path": str(self._switch.path), "action": action}
+        result["warnings"] = list(dict.fromkeys(warnings))
+
+    def _utm(self) -> UtmClient:
+        port = self._port()
+        return _client(_at_port(self._options, port) if port else self._options)
+
+    def _port(self) -> int | None:
+        """Where our present container listens, which is not the wanted port while the settings move it."""
+        engine = Engine(self._options["docker_host"], self._options["timeout"])
+        container = containers.find(engine).get(UTM.name(0))
+        port = container.labels.get("port", "") if container else ""
+        return int(port) if port.isdecimal() else None
+
+
+def _at_port(options: Mapping[str, Any], port: int) -> dict[str, Any]:
+    url = urlsplit(options["url"].strip())
+    return {**options, "url": url._replace(netloc=host_port(url.hostname or "", port)).geturl()}
+
+
+def _client(options: Mapping[str, Any]) -> UtmClient:
+    return UtmClient({**options, "use_proxy": False})
 
 
 def _ask_for_status(options: Mapping[str, Any]) -> Answer:
-    tls = {name: options[name] for name in ("validate_certs", "ca_cert")}
-    client = HttpClient("UTM", options["url"], timeout=options["timeout"], **tls)
+    utm = _client({**options, "status_query": None})
     try:
-        reply = client.get("/status")
-        if not reply.ok:
-            return Answer(f"{reply.source} answers /status with HTTP {reply.status}.")
-        reply.json()
+        utm.read_status()
     except TelemetryError as error:
         return Answer(str(error))
     return Answer()

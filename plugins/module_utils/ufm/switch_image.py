@@ -23,7 +23,8 @@ from ..errors import InvalidInput, TelemetryError, listing
 from . import ini
 from .archive import ArchivedImage, fingerprint, is_archive, read_archive
 from .engine import Engine, Gone
-from .utm_files import replacing, using
+from .folders import using
+from .utm_files import replacing
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "switch_image": {"type": "str"},

@@ -7,16 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import TelemetryError
-
-
-@contextlib.contextmanager
-def using(path: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = "Run with become: true." if isinstance(error, PermissionError) else "Check the path and its disk."
-        raise TelemetryError(f"{error.filename or path} cannot be used: {error.strerror or error}. {remedy}") from None
+from .folders import using
 
 
 @contextlib.contextmanager

@@ -43,6 +43,7 @@ class Utm:
         self.record = record
         self.groups = {}  # a member's URL: the group that it was added to
         self.seen = {}  # a member's URL: its last statistics
+        self.switch_images = ""  # each as NAME:SIZE, scanned only at the start
         self.lock = threading.RLock()
 
     def poll(self, each=map):
@@ -64,6 +65,7 @@ class Utm:
             groups.setdefault(group if seen["managed"] else UNMANAGED_GROUP, {})[url] = seen
         return {
             "note": "Synthetic: this shape is invented, since the real one is not public.",
+            "switch_images": self.switch_images,
             "telemetry": {"groups": [{"name": name, "servers": _rows(groups[name])} for name in groups]},
         }
 
@@ -187,6 +189,9 @@ def main():
             print(json.dumps(call), file=log)
 
     utm = Utm(lambda url, action: ask_over_http(url, action, timeout), record)
+    if config.getboolean("distributed_telemetry", "dt_enable"):
+        staged = Path("/config/telem_files").glob("switch-telemetry_*.tar.gz")
+        utm.switch_images = " ".join(f"{path.name}:{path.stat().st_size}" for path in sorted(staged))
     keep = os.environ.get("UTM_STANDIN_KEEP_MEMBERS") == "1"
     if keep and kept.exists():
         utm.groups = json.loads(kept.read_text())
