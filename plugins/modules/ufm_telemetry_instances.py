@@ -17,10 +17,11 @@ extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker
   - aifabric.telemetry.docker.container
+  - aifabric.telemetry.preflight
 options:
   instances:
     description:
-      - The host's TIs. Needed with O(state=present).
+      - The host's TIs. Needed unless O(state=absent).
       - With O(state=absent), the TIs to remove. Leave it out to remove all of ours under O(data_root).
     type: list
     elements: dict
@@ -41,20 +42,37 @@ options:
     type: bool
     default: false
   sample_rate:
-    description: Seconds between samples.
+    description: Seconds between samples. When it is not given, a new TI gets 60, and any other keeps its own.
     type: int
-    default: 60
+  managed:
+    description:
+      - Whether UTM may direct the TIs. When false they only show their statistics, and UTM monitors them as unmanaged.
+      - Not given, it counts as true, unless the ini of an adopted TI says otherwise.
+    type: bool
+  dt_receiver:
+    description:
+      - Whether each TI receives Distributed Telemetry from switches, on its own HCA.
+      - Not given, it counts as false, and an adopted TI keeps what it had.
+    type: bool
+  common_data_dir:
+    description:
+      - A folder for the data of all TIs, each in C(HOSTNAME-PORT/data), in place of C(ti/PORT/data) under O(data_root).
+      - Setting, changing or dropping it moves the data while the TI is stopped, which takes time between file systems.
+      - O(purge_data) deletes there only the folders that a TI's record lists and that are marked as that TI's.
+    type: path
   settings:
     description:
       - Further values for C(launch_ibdiagnet_config.ini) of every TI, by key, or by section and then key.
       - A new key with no section goes into C([ibdiagnet]). A null value removes the key. A key that is no longer
         listed keeps its last value.
+      - A new TI keeps its collected data for 7 days, unless C(retention_age) says otherwise.
       - Values with a line break, a quote or C(;) are refused. C(m_key), tokens and passwords are never shown.
     type: dict
   listen_address:
-    description: The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
+    description:
+      - The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
+      - Not given, it is V(0.0.0.0), and an adopted TI keeps its own.
     type: str
-    default: 0.0.0.0
   init_command:
     description:
       - The command in the image that writes the ini. It runs only when the ini is missing.
@@ -66,10 +84,6 @@ options:
     description: The containers' limits by name, each a number or C(SOFT:HARD). It replaces the whole default.
     type: dict
     default: {memlock: -1, stack: 67108864}
-  sysfs_root:
-    description: Where sysfs is mounted.
-    type: path
-    default: /sys
 """
 
 EXAMPLES = r"""
@@ -80,7 +94,19 @@ EXAMPLES = r"""
       - {port: 8123, hca: mlx5_0}
       - {port: 8124, hca: auto, settings: {sample_rate: 300}}
     settings:
-      retention_age: 7d
+      retention_age: 30d
+  become: true
+
+- name: Take over a TI that the vendor's script started, with its image, settings and data
+  aifabric.telemetry.ufm_telemetry_instances:
+    instances: [{port: 8123}]
+    adopt: true
+  become: true
+
+- name: Undo its latest replacement
+  aifabric.telemetry.ufm_telemetry_instances:
+    instances: [{port: 8123}]
+    state: rolled_back
   become: true
 
 - name: Remove every TI, and keep the data
@@ -100,7 +126,10 @@ instances:
     hca: {description: "Its HCA, with V(auto) resolved. Null for a TI that is not there.", type: str, sample: mlx5_0}
     container: {description: The container's name., type: str, sample: aifabric-ti-8123}
     action:
-      description: V(none), V(create), V(start), V(recreate), V(remove), or V(keep) for an unlisted TI that stays.
+      description:
+        - V(none), V(create), V(start), V(recreate), V(adopt), V(roll_back), V(remove), or V(keep) for an unlisted TI
+          that stays.
+        - With O(state=staged) it is V(none) or V(keep), and the reasons tell what a deployment would find.
       type: str
     reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
 ready:
@@ -114,6 +143,16 @@ image:
   returned: when an image is needed
   type: dict
   sample: {name: "mellanox/ufm-telemetry:latest", action: load}
+fabrics:
+  description: For each HCA in use, the GUID of its subnet manager, or null where that is unknown.
+  returned: with O(state=present) or O(state=staged), also beside RV(faults)
+  type: dict
+rolled_back:
+  description: The containers whose replacement or adoption failed, and which work again as they did before.
+  returned: when a container fails
+  type: list
+  elements: str
+  sample: [aifabric-ti-8123]
 packages:
   description: The packages that were installed, or would be.
   returned: when the Docker SDK was missing
@@ -133,27 +172,32 @@ engine_missing:
 from typing import Any
 
 from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.ufm import preflight
 from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.ufm.instances import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
     **CONTAINER_OPTIONS,
+    **preflight.OPTIONS,
     "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
     "prune": {"type": "bool", "default": False},
-    "sample_rate": {"type": "int", "default": 60},
-    "listen_address": {"type": "str", "default": "0.0.0.0"},
+    "sample_rate": {"type": "int"},
+    "managed": {"type": "bool"},
+    "dt_receiver": {"type": "bool"},
+    "common_data_dir": {"type": "path"},
+    "listen_address": {"type": "str"},
     "init_command": {
         "type": "list",
         "elements": "str",
         "default": ["/get_collectx_configs.sh", "sample_rate={sample_rate};hca={hca}"],
     },
     "ulimits": {"type": "dict", "default": {"memlock": -1, "stack": 67108864}},
-    "sysfs_root": {"type": "path", "default": "/sys"},
 }
 
 
 def main() -> None:
-    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=[("state", "present", ["instances"])])
+    required_if = [("state", state, ["instances"]) for state in ("present", "staged", "rolled_back")]
+    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=required_if)
     run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 

@@ -16,6 +16,7 @@ NAME_PREFIX = "aifabric-"
 LABEL_PREFIX = "aifabric.telemetry."
 STOP_SECONDS = 10
 LOG_LINES = 15
+UP = ("running", "restarting", "paused")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def find(engine: Engine) -> dict[str, Container]:
 
 
 def create(engine: Engine, name: str, labels: Mapping[str, str], config: Mapping[str, Any]) -> str:
-    body = {**config, "Labels": {LABEL_PREFIX + key: value for key, value in labels.items()}}
+    ours = {LABEL_PREFIX + key: value for key, value in labels.items()}
+    body = {**config, "Labels": {**(config.get("Labels") or {}), **ours}}
     with engine.trying(f"create the container {name}"):
         return str(engine.api.create_container_from_config(body, name)["Id"])
 
@@ -62,17 +64,42 @@ def start(engine: Engine, name: str, container_id: str) -> None:
         engine.api.start(container_id)
 
 
+def stop(engine: Engine, name: str, container_id: str) -> None:
+    """One made with --rm keeps its name for a moment after it has stopped."""
+
+    def is_gone() -> None:
+        if state_of(engine, container_id):
+            raise NotYet("It is still there.")
+
+    with contextlib.suppress(Gone), engine.trying(f"stop {name}"):
+        found = details(engine, container_id)
+        if found["State"]["Status"] in UP:
+            engine.api.stop(container_id, timeout=STOP_SECONDS)
+            if found["HostConfig"].get("AutoRemove"):
+                wait_for(is_gone, timeout=6 * STOP_SECONDS, what=f"{name} to go", remedy="Run again.", interval=0.5)
+
+
 def remove(engine: Engine, name: str, container_id: str) -> None:
     with contextlib.suppress(Gone), engine.trying(f"remove {name}"):
         if vitals(engine, container_id).state == "running":
-            engine.api.stop(container_id, timeout=STOP_SECONDS)
+            stop(engine, name, container_id)
         engine.api.remove_container(container_id, force=True)
 
 
-def vitals(engine: Engine, container_id: str) -> Vitals:
+def details(engine: Engine, container_id: str) -> dict[str, Any]:
     with engine.trying("inspect a container"):
-        details = engine.api.inspect_container(container_id)
-    return Vitals(details["State"]["Status"], details["RestartCount"], details["State"]["ExitCode"])
+        return dict(engine.api.inspect_container(container_id))
+
+
+def vitals(engine: Engine, container_id: str) -> Vitals:
+    found = details(engine, container_id)
+    return Vitals(found["State"]["Status"], found["RestartCount"], found["State"]["ExitCode"])
+
+
+def state_of(engine: Engine, container_id: str) -> str | None:
+    with contextlib.suppress(Gone):
+        return vitals(engine, container_id).state
+    return None
 
 
 def wait_for_exit(engine: Engine, name: str, container_id: str, timeout: float) -> int:

@@ -7,8 +7,8 @@ from typing import Any
 
 from . import containers, folders
 from .containers import Container
-from .deployment import Faults, concurrently
 from .engine import Engine
+from .faults import Faults, concurrently
 from .instances import TI, ask_for_samples, port_faults
 
 

@@ -12,15 +12,28 @@ from typing import Any
 from ..addresses import host_port
 from ..errors import InvalidInput, TelemetryError
 from ..http import HttpClient
-from . import hcas, ini
-from .deployment import Deployment, Faults
+from . import data_dirs, hcas, ini, preflight
+from .deployment import Deployment
+from .faults import Faults
 from .host_config import host_config
+from .ports import local_address
 from .services import Answer, Kind, Service, Step
 
 ENDPOINT = "plugin_env_PROMETHEUS_ENDPOINT"
-MANAGED_MODE = {"plugin_env_UFM_TELEMETRY_MANAGED_MODE": 1, "plugin_env_CLX_EXPORT_API_SHOW_STATISTICS": 1}
+MANAGED = "plugin_env_UFM_TELEMETRY_MANAGED_MODE"
+STATISTICS = "plugin_env_CLX_EXPORT_API_SHOW_STATISTICS"
+MANAGED_MODE = {MANAGED: 1, STATISTICS: 1}
+DT_RECEIVER = "plugin_env_CLX_EXPORT_API_RUN_DT_RECEIVER"
+DT_RECEIVER_HCA = "plugin_env_CLX_EXPORT_API_DT_RECEIVER_HCA"
+SAMPLE_RATE = 60
+RETENTION = (
+    ini.Setting("retention_enabled", True, "Retention"),
+    ini.Setting("retention_interval", "1d", "Retention"),
+    ini.Setting("retention_age", "7d", "Retention"),
+)
 _SHARED_NAMESPACES = {"UTSMode": "host", "IpcMode": "host"}
 _SET_BY_OPTION = {"hca": "the instance's hca", ENDPOINT.lower(): "the instance's port, and listen_address"}
+_ENDPOINT = re.compile(r"\w+://(?P<address>[^/]*):(?P<port>[0-9]{1,5})/?")
 _SAMPLE = re.compile(rb"^[A-Za-z_:][\w:]*(\{.*\}[ \t]*|[ \t]+)[-+]?(\.?\d|NaN|Inf)", re.M)
 
 
@@ -32,6 +45,19 @@ def _report(steps: Sequence[Step]) -> dict[str, Any]:
     return {"instances": rows}
 
 
+def _port_in(ini_text: str) -> int | None:
+    found = _ENDPOINT.fullmatch(ini.value_of(ini_text, ENDPOINT) or "")
+    return int(found["port"]) if found else None
+
+
+def _address_in(ini_text: str) -> str:
+    found = _ENDPOINT.fullmatch(ini.value_of(ini_text, ENDPOINT) or "")
+    try:
+        return str(ipaddress.ip_address(found["address"].strip("[]") if found else ""))
+    except ValueError:
+        return "0.0.0.0"
+
+
 TI = Kind(
     role="ti",
     per_port=True,
@@ -41,14 +67,15 @@ TI = Kind(
     mounts=("config", "data"),
     goal="serve samples",
     report=_report,
+    port_in=_port_in,
+    address_in=_address_in,
 )
 
 
 def ask_for_samples(address: str, port: int, timeout: float) -> Answer:
     """Reads only the start of /metrics, which holds a whole fabric."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     try:
-        client = HttpClient("The TI", f"http://{host_port(host, port)}", timeout=timeout)
+        client = HttpClient("The TI", f"http://{host_port(local_address(address), port)}", timeout=timeout)
         reply = client.get("/metrics", first_bytes=2**18)
     except TelemetryError as error:
         return Answer(str(error))
@@ -70,43 +97,106 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     deployment.faults.add(*port_faults(ports))
     if options["state"] == "absent":
         return deployment.converge([], remove=None if options["instances"] is None else ports)
-    wanted = _services(options, deployment.root, deployment.faults) if ports else []
-    return deployment.converge(wanted, remove=None if options["prune"] else ())
+    if options["state"] == "rolled_back":
+        wanted = [_as_stored(deployment.root, port, options["timeout"]) for port in ports if not port_faults([port])]
+        return deployment.converge(wanted, remove=())
+
+    wanted = _services(options, deployment) if ports else []
+    report = preflight.check(
+        **{name: options[name] for name in preflight.OPTIONS},
+        data_root=deployment.root,
+        hcas=[hca for service in wanted for hca in str(service.hca).split(",")],
+        ports=ports,
+        new_ports=[service.port for service in wanted if not service.folder.is_ours],
+    )
+    deployment.faults.add(*report.faults)
+    deployment.warnings += report.warnings
+    try:
+        return {**deployment.converge(wanted, remove=None if options["prune"] else ()), "fabrics": report.fabrics}
+    except TelemetryError as error:
+        error.result["fabrics"] = report.fabrics
+        raise
 
 
-def _services(options: Mapping[str, Any], root: str, faults: Faults) -> list[Service]:
+def _as_stored(root: str, port: int, timeout: float) -> Service:
+    """For a rollback, which takes all else from the record, and must not depend on the options that failed."""
+    address = _address_in(TI.folder(root, port).read_ini() or "")
+    ask_at = functools.partial(ask_for_samples, timeout=timeout)
+    return Service(TI, root, address, port, [], [], {"Binds": []}, lambda: ask_at(address, port), ask_at=ask_at)
+
+
+def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Service]:
     """Faulty input still gives a service where it can, so that the later checks report their faults too."""
+    root, faults = deployment.root, deployment.faults
     config, config_faults = host_config(options)
     faults.add(*config_faults)
-    if options["sample_rate"] < 1:
-        faults.add(f"sample_rate is {options['sample_rate']}. Give the seconds between samples, 1 or more.")
-    shared = _own_settings({**MANAGED_MODE, "sample_rate": options["sample_rate"]})
-    shared += _user_settings(options["settings"], faults)
-    address = "0.0.0.0"
+    rate = SAMPLE_RATE if options["sample_rate"] is None else options["sample_rate"]
+    if rate < 1:
+        faults.add(f"sample_rate is {rate}. Give the seconds between samples, 1 or more.")
+    shared = _user_settings(options["settings"], faults)
+    given_address = None
     with faults.caught():
-        address = _listen_address(options["listen_address"])
+        given_address = options["listen_address"] and _listen_address(options["listen_address"])
     hca_ports = hcas.read_ports(options["sysfs_root"])
+    ask_at = functools.partial(ask_for_samples, timeout=options["timeout"])
 
     services = []
     for instance in options["instances"]:
-        port, hca = instance["port"], instance["hca"]
+        port, hca, data_dir = instance["port"], instance["hca"], None
+        folder, original = TI.folder(root, port), deployment.original(port)
+        text = original.ini_text if original else folder.read_ini() or ""
+        inherited = text if original or folder.read_record().adopted else ""
+        address = given_address or _address_in(inherited)
         with faults.caught():
-            hca = hcas.choose(hca, hca_ports, ini.value_of(TI.folder(root, port).read_ini() or "", "hca"))
-        settings = shared + _user_settings(instance["settings"], faults)
+            hca = _choose_hca(hca, hca_ports, ini.value_of(text, "hca"))
+        if options["common_data_dir"]:
+            with faults.caught():
+                data_dir = data_dirs.choose(options["common_data_dir"], folder, port)
+        settings = _mode_settings(options, hca, inherited) + shared + _user_settings(instance["settings"], faults)
         settings += _own_settings({"hca": hca, ENDPOINT: _endpoint(address, port)})
-        command = [
-            _fill(word, hca=hca, port=port, sample_rate=options["sample_rate"]) for word in options["init_command"]
-        ]
-        ask = functools.partial(ask_for_samples, address, port, options["timeout"])
         if not port_faults([port]):
-            services.append(
-                Service(TI, root, address, port, settings, command, {**config, **_SHARED_NAMESPACES}, ask, hca)
+            service = Service(
+                TI,
+                root,
+                address,
+                port,
+                settings,
+                [fill(word, hca=hca, port=port, sample_rate=rate) for word in options["init_command"]],
+                {**config, **_SHARED_NAMESPACES},
+                functools.partial(ask_at, address, port),
+                hca,
+                defaults=[*_own_settings({"sample_rate": rate}), *RETENTION],
+                data_dir=data_dir,
+                ask_at=ask_at,
             )
+            services.append(service)
     return services
 
 
+def _choose_hca(wanted: str, hca_ports: Sequence[hcas.HcaPort], current: str | None) -> str:
+    """A comma list in the ini is the vendor's local failover, which `auto` keeps while any of them is usable."""
+    usable = {port.name for port in hca_ports if port.usable}
+    if wanted == hcas.AUTO and current and usable.intersection(current.split(",")):
+        return current
+    return hcas.choose(wanted, hca_ports, current)
+
+
+def _mode_settings(options: Mapping[str, Any], hca: str, inherited: str) -> list[ini.Setting]:
+    """An option that is not given leaves alone what the ini of an adopted TI, `inherited`, says."""
+    values: dict[str, object] = {} if options["sample_rate"] is None else {"sample_rate": options["sample_rate"]}
+    if options["managed"] is None:
+        values.update({key: 1 for key in MANAGED_MODE if ini.value_of(inherited, key) is None})
+    else:
+        values.update({MANAGED: 1 if options["managed"] else None, STATISTICS: 1})
+    if options["dt_receiver"]:
+        values.update({DT_RECEIVER: 1, DT_RECEIVER_HCA: hca.partition(",")[0]})
+    elif options["dt_receiver"] is not None or not inherited:
+        values.update({DT_RECEIVER: None, DT_RECEIVER_HCA: None})
+    return _own_settings(values)
+
+
 def _own_settings(values: Mapping[str, object]) -> list[ini.Setting]:
-    return [ini.Setting(key, str(value)) for key, value in values.items()]
+    return [ini.Setting(key, None if value is None else str(value)) for key, value in values.items()]
 
 
 def _user_settings(given: Mapping[str, Any] | None, faults: Faults) -> list[ini.Setting]:
@@ -132,6 +222,6 @@ def _endpoint(address: str, port: int) -> str:
     return f"http://{address}:{port}"
 
 
-def _fill(word: str, **values: object) -> str:
+def fill(word: str, **values: object) -> str:
     """Unlike str.format, this leaves a shell command's other braces alone."""
     return re.sub(r"\{(\w+)\}", lambda field: str(values.get(field[1], field[0])), word)

@@ -50,12 +50,12 @@ def test_from_an_empty_host_to_a_purge(host):
     unchanged = tis(host, image=TAG, data_root=f"{DATA_ROOT}/")
     assert (unchanged["changed"], unchanged["ready"], starts(host)) == (False, True, first)
 
-    edited = [{**ONE[0], "settings": {"retention_age": "7d", "m_key": SECRET}}, TWO[1]]
+    edited = [{**ONE[0], "settings": {"retention_age": "9d", "m_key": SECRET}}, TWO[1]]
     result = tis(host, instances=edited)
     assert actions(result) == {8123: "recreate", 8124: "none"}
-    assert result["diff"]["after"]["aifabric-ti-8123"]["[retention] retention_age"] == "7d"
+    assert result["diff"]["after"]["aifabric-ti-8123"]["[retention] retention_age"] == "9d"
     assert SECRET not in json.dumps([result, host.containers()])
-    assert set(host.path(INI).read_text().splitlines()) - set(lines) == {"retention_age=7d", f"m_key={SECRET}"}
+    assert set(host.path(INI).read_text().splitlines()) - set(lines) == {"retention_age=9d", f"m_key={SECRET}"}
     assert host.path(INI).stat().st_mode & 0o077 == 0
     assert starts(host)["aifabric-ti-8124"] == first["aifabric-ti-8124"]
 
@@ -98,8 +98,8 @@ def test_what_happens_between_runs(host):
     assert "paused" in json.dumps(result["warnings"])
 
     # As if a run had been killed between its edit and the restart.
-    host.path(INI).write_text(host.path(INI).read_text().replace("retention_age=100d", "retention_age=7d"))
-    assert actions(tis(host, instances=[{**ONE[0], "settings": {"retention_age": "7d"}}]))[8123] == "recreate"
+    host.path(INI).write_text(host.path(INI).read_text().replace("retention_age=7d", "retention_age=9d"))
+    assert actions(tis(host, instances=[{**ONE[0], "settings": {"retention_age": "9d"}}]))[8123] == "recreate"
     assert [ti["fault"] for ti in health(host).values()] == [None, None]
 
     data = f"{DATA_ROOT}/ti/8124/data"

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TimedOut
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import engine, folders
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import engine, fabric, folders
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances import TI
 from tests import modules
 
@@ -14,13 +14,19 @@ MODULE = "ufm_telemetry_instances"
 
 
 @pytest.fixture
-def options(tmp_path):
+def options(tmp_path, monkeypatch):
+    monkeypatch.setattr(fabric, "identity", lambda hca, port: None)
     port = tmp_path / "class/infiniband/mlx5_0/ports/1"
     port.mkdir(parents=True)
     (port / "state").write_text("4: ACTIVE")
     (port / "link_layer").write_text("InfiniBand")
+    umad = tmp_path / "class/infiniband_mad/umad0"
+    umad.mkdir(parents=True)
+    (umad / "ibdev").write_text("mlx5_0")
+    (umad / "port").write_text("1")
+    (tmp_path / "infiniband/umad0").mkdir(parents=True)
     places = {"data_root": tmp_path / "root", "sysfs_root": tmp_path, "docker_host": f"unix://{tmp_path}/s"}
-    return {**places, "image": "ti:1", "instances": [{"port": 8123}], "devices": []}
+    return {**places, "image": "ti:1", "instances": [{"port": 8123}], "devices": [], "dev_root": tmp_path}
 
 
 def test_all_faults_come_at_once(options):
@@ -32,11 +38,19 @@ def test_all_faults_come_at_once(options):
         "volumes": ["/no/such/folder:/x"],
         "ulimits": {"stack": "big"},
         "sample_rate": 0,
+        "common_data_dir": "/a:b",
         "listen_address": "gpu01",
     }
     result = modules.fail(MODULE, **{**options, **bad})
     causes = ["Port 0", "listed 2 times", "mlx5_9", "cannot hold hca", "m_key", "'a b'", "'umad'", "/no/such/folder"]
-    for cause in (*causes, "ulimit stack", "sample_rate is 0", "listen_address is", "Docker engine"):
+    for cause in (
+        *causes,
+        "ulimit stack",
+        "sample_rate is 0",
+        "listen_address is",
+        "common_data_dir is",
+        "Docker engine",
+    ):
         assert sum(cause in fault for fault in result["faults"]) == 1, cause
     assert "s3cret" not in json.dumps(result)
     assert not options["data_root"].exists()
@@ -53,7 +67,7 @@ def test_a_bad_data_root_is_refused(options, root):
 
 @pytest.mark.parametrize("installed", [True, False])
 def test_a_stopped_engine_is_not_a_missing_one(options, monkeypatch, installed):
-    monkeypatch.setattr(engine, "_engine_installed", lambda: installed)
+    monkeypatch.setattr(engine, "_engine_installed", lambda *_: installed)
     result = modules.fail(MODULE, **options)
     assert ("systemctl" if installed else "Install Docker") in result["msg"]
     assert result.get("engine_missing", False) != installed

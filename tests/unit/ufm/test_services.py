@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.containers import Container
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.folders import Record
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.images import Image
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ini import Setting
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances import TI
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.record import Record
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.services import Answer, Observed, Service, plan
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.standalone_utm import UTM
 
