@@ -9,15 +9,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..addresses import host_port
 from ..errors import InvalidInput, TelemetryError
-from ..http import HttpClient
 from . import data_dirs, hcas, ini, preflight
 from .deployment import Deployment
 from .faults import Faults
 from .host_config import host_config
-from .ports import local_address
-from .services import Answer, Kind, Service, Step
+from .samples import ask_for_samples
+from .services import Kind, Service, Step
 
 ENDPOINT = "plugin_env_PROMETHEUS_ENDPOINT"
 MANAGED = "plugin_env_UFM_TELEMETRY_MANAGED_MODE"
@@ -34,7 +32,6 @@ RETENTION = (
 _SHARED_NAMESPACES = {"UTSMode": "host", "IpcMode": "host"}
 _SET_BY_OPTION = {"hca": "the instance's hca", ENDPOINT.lower(): "the instance's port, and listen_address"}
 _ENDPOINT = re.compile(r"\w+://(?P<address>[^/]*):(?P<port>[0-9]{1,5})/?")
-_SAMPLE = re.compile(rb"^[A-Za-z_:][\w:]*(\{.*\}[ \t]*|[ \t]+)[-+]?(\.?\d|NaN|Inf)", re.M)
 
 
 def _report(steps: Sequence[Step]) -> dict[str, Any]:
@@ -70,20 +67,6 @@ TI = Kind(
     port_in=_port_in,
     address_in=_address_in,
 )
-
-
-def ask_for_samples(address: str, port: int, timeout: float) -> Answer:
-    """Reads only the start of /metrics, which holds a whole fabric."""
-    try:
-        client = HttpClient("The TI", f"http://{host_port(local_address(address), port)}", timeout=timeout)
-        reply = client.get("/metrics", first_bytes=2**18)
-    except TelemetryError as error:
-        return Answer(str(error))
-    if not reply.ok:
-        return Answer(f"{reply.source} answers /metrics with HTTP {reply.status}.")
-    if not _SAMPLE.search(reply.body):
-        return Answer(f"{reply.source} answers without samples.", idle=True)
-    return Answer()
 
 
 def port_faults(ports: Sequence[int]) -> list[str]:
@@ -133,10 +116,10 @@ def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Servic
     rate = SAMPLE_RATE if options["sample_rate"] is None else options["sample_rate"]
     if rate < 1:
         faults.add(f"sample_rate is {rate}. Give the seconds between samples, 1 or more.")
-    shared = _user_settings(options["settings"], faults)
+    shared = user_settings(options["settings"], faults)
     given_address = None
     with faults.caught():
-        given_address = options["listen_address"] and _listen_address(options["listen_address"])
+        given_address = options["listen_address"] and listen_address(options["listen_address"])
     hca_ports = hcas.read_ports(options["sysfs_root"])
     ask_at = functools.partial(ask_for_samples, timeout=options["timeout"])
 
@@ -152,8 +135,8 @@ def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Servic
         if options["common_data_dir"]:
             with faults.caught():
                 data_dir = data_dirs.choose(options["common_data_dir"], folder, port)
-        settings = _mode_settings(options, hca, inherited) + shared + _user_settings(instance["settings"], faults)
-        settings += _own_settings({"hca": hca, ENDPOINT: _endpoint(address, port)})
+        settings = mode_settings(options, hca, inherited) + shared + user_settings(instance["settings"], faults)
+        settings += own_settings({"hca": hca, ENDPOINT: endpoint(address, port)})
         if not port_faults([port]):
             service = Service(
                 TI,
@@ -165,7 +148,7 @@ def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Servic
                 {**config, **_SHARED_NAMESPACES},
                 functools.partial(ask_at, address, port),
                 hca,
-                defaults=[*_own_settings({"sample_rate": rate}), *RETENTION],
+                defaults=[*own_settings({"sample_rate": rate}), *RETENTION],
                 data_dir=data_dir,
                 ask_at=ask_at,
             )
@@ -181,7 +164,7 @@ def _choose_hca(wanted: str, hca_ports: Sequence[hcas.HcaPort], current: str | N
     return hcas.choose(wanted, hca_ports, current)
 
 
-def _mode_settings(options: Mapping[str, Any], hca: str, inherited: str) -> list[ini.Setting]:
+def mode_settings(options: Mapping[str, Any], hca: str, inherited: str) -> list[ini.Setting]:
     """An option that is not given leaves alone what the ini of an adopted TI, `inherited`, says."""
     values: dict[str, object] = {} if options["sample_rate"] is None else {"sample_rate": options["sample_rate"]}
     if options["managed"] is None:
@@ -192,14 +175,14 @@ def _mode_settings(options: Mapping[str, Any], hca: str, inherited: str) -> list
         values.update({DT_RECEIVER: 1, DT_RECEIVER_HCA: hca.partition(",")[0]})
     elif options["dt_receiver"] is not None or not inherited:
         values.update({DT_RECEIVER: None, DT_RECEIVER_HCA: None})
-    return _own_settings(values)
+    return own_settings(values)
 
 
-def _own_settings(values: Mapping[str, object]) -> list[ini.Setting]:
+def own_settings(values: Mapping[str, object]) -> list[ini.Setting]:
     return [ini.Setting(key, None if value is None else str(value)) for key, value in values.items()]
 
 
-def _user_settings(given: Mapping[str, Any] | None, faults: Faults) -> list[ini.Setting]:
+def user_settings(given: Mapping[str, Any] | None, faults: Faults) -> list[ini.Setting]:
     settings, found = ini.parse_settings(given)
     faults.add(*found)
     for setting in settings:
@@ -208,14 +191,14 @@ def _user_settings(given: Mapping[str, Any] | None, faults: Faults) -> list[ini.
     return settings
 
 
-def _listen_address(given: str) -> str:
+def listen_address(given: str) -> str:
     try:
         return str(ipaddress.ip_address(given))
     except ValueError:
         raise InvalidInput(f"listen_address is {given!r}. Give an IP address, such as 0.0.0.0 or ::.") from None
 
 
-def _endpoint(address: str, port: int) -> str:
+def endpoint(address: str, port: int) -> str:
     """The TI takes an IPv6 address as all eight groups, with no brackets."""
     if ":" in address:
         address = ":".join(group.lstrip("0") or "0" for group in ipaddress.ip_address(address).exploded.split(":"))
