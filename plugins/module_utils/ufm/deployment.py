@@ -134,11 +134,11 @@ class Deployment:
             containers.remove(engine, container.name, container.id)
 
         launches = [step for step in survey.steps if step.prove]
-        failures = _failures(lambda step: self._launch(engine, step, survey.seen[step.name], provided), launches)
+        failures = failures_of(lambda step: self._launch(engine, step, survey.seen[step.name], provided), launches)
         if failures:  # what is to be pruned may be all that still collects
-            survey.steps = [_kept(step) if step.action == "remove" else step for step in survey.steps]
+            survey.steps = [not_pruned(step) if step.action == "remove" else step for step in survey.steps]
         removals = [step for step in survey.steps if step.action == "remove"]
-        failures.update(_failures(lambda step: self._take_away(engine, step, survey), removals))
+        failures.update(failures_of(lambda step: self._take_away(engine, step, survey), removals))
         messages = [str(error) for error in failures.values()]
         if self._unit:
             try:
@@ -186,7 +186,7 @@ class Deployment:
         }
 
 
-def _failures(work: Callable[[Step], None], steps: Sequence[Step]) -> dict[str, TelemetryError]:
+def failures_of(work: Callable[[Step], None], steps: Sequence[Step]) -> dict[str, TelemetryError]:
     """Does all steps at once. One that fails does not stop the others."""
 
     def attempt(step: Step) -> TelemetryError | None:
@@ -199,5 +199,5 @@ def _failures(work: Callable[[Step], None], steps: Sequence[Step]) -> dict[str, 
     return {step.name: error for step, error in zip(steps, concurrently(attempt, steps)) if error}
 
 
-def _kept(step: Step) -> Step:
+def not_pruned(step: Step) -> Step:
     return replace(step, action="keep", reasons=["it is pruned only when all listed ones work"], purge=False)
