@@ -13,7 +13,7 @@ from . import bringup_input, bringup_processes, data_dirs, folders, ports, prefl
 from .bringup_instance import Instance
 from .bringup_package import Package, Shelf
 from .bringup_plan import Observed, Wanted, plan, plan_rollback, plan_unwanted
-from .deployment import _failures, _kept
+from .deployment import failures_of, not_pruned
 from .faults import Faults, concurrently
 from .instances import TI, port_faults
 from .services import Step
@@ -150,11 +150,11 @@ class Bringup:
         if survey.unpack and self._package and self._source:
             self._shelf.unpack(self._package, self._source)
         launches = [step for step in survey.steps if step.prove or step.action == "enable"]
-        failures = _failures(lambda s: self._instance(s.port).apply(s, self._wanted.get(s.port)), launches)
+        failures = failures_of(lambda s: self._instance(s.port).apply(s, self._wanted.get(s.port)), launches)
         if failures:  # what is to be pruned may be all that still collects
-            survey.steps = [_kept(step) if step.action == "remove" else step for step in survey.steps]
+            survey.steps = [not_pruned(step) if step.action == "remove" else step for step in survey.steps]
         removals = [step for step in survey.steps if step.action == "remove"]
-        failures |= _failures(lambda step: self._instance(step.port).remove(purge=step.purge), removals)
+        failures |= failures_of(lambda step: self._instance(step.port).remove(purge=step.purge), removals)
         result = self._result(survey, ready=not failures)
         if failures:
             faults = [str(failure) for failure in failures.values()]

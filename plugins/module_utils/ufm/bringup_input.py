@@ -67,10 +67,10 @@ def missing_packages(options: Mapping[str, Any]) -> list[str]:
 def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults: Faults) -> dict[int, Wanted]:
     """Faulty input still gives a TI where it can, so that the later checks report their faults too."""
     common = _revision_options(options, root, faults)
-    shared = instances._user_settings(options["settings"], faults)
+    shared = instances.user_settings(options["settings"], faults)
     address = "0.0.0.0"
     with faults.caught():
-        address = instances._listen_address(options["listen_address"])
+        address = instances.listen_address(options["listen_address"])
     hca_ports = hcas.read_ports(options["sysfs_root"])
 
     result = {}
@@ -90,9 +90,9 @@ def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults:
             "data_dir": instance.folder.place("data", data_dir),
             "ibdiag_output_dir": instance.folder.path / "ibd",
         }
-        settings = [*instances.RETENTION, *instances._mode_settings(options, hca, ""), *instances._own_settings(places)]
-        settings += shared + instances._user_settings(given["settings"], faults)
-        settings += instances._own_settings({"hca": hca, instances.ENDPOINT: instances._endpoint(address, port)})
+        settings = [*instances.RETENTION, *instances.mode_settings(options, hca, ""), *instances.own_settings(places)]
+        settings += shared + instances.user_settings(given["settings"], faults)
+        settings += instances.own_settings({"hca": hca, instances.ENDPOINT: instances.endpoint(address, port)})
         digest = found.digest if found else ""
         result[port] = Wanted(
             port, Revision(digest, hca, address, {**common, "data_dir": data_dir}, digests(settings)), settings

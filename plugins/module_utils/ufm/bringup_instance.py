@@ -43,6 +43,7 @@ class Instance:
         self.folder = folders.Folder(root, f"bringup/{port}", TI.ini_name, ("data", "revisions"))
         self._root = root
         self._home = self.folder.path
+        self._revisions = self._home / "revisions"
         self._options = options
 
     def history(self) -> History:
@@ -55,7 +56,7 @@ class Instance:
             raise TelemetryError(f"{path} is damaged. Delete it, and the next run sets the TI up anew.") from None
 
     def observe(self, *, present: bool) -> Observed:
-        history, running = self.history(), processes.find(self._home)
+        history, running = self.history(), processes.find(self._revisions)
         current = history.current
         if not (present and current):
             return Observed(history, None, running, None, self._unit(None).differs(False))
@@ -106,7 +107,7 @@ class Instance:
         revision = replace(wanted.revision, number=1 + max((each.number for each in history.revisions), default=0))
         folder = self._folder_of(revision)
         self.folder.create()
-        processes.stop(self._home, folder.name)
+        processes.stop(self._revisions, folder.name)
         shutil.rmtree(folder, ignore_errors=True)
         with folders.using(folder):
             folder.mkdir()
@@ -131,7 +132,7 @@ class Instance:
                 f"The init of {self.name} did not end. {remedy} If it is slow, raise timeout."
             ) from None
         finally:
-            processes.stop(self._home, str(revision.number))
+            processes.stop(self._revisions, str(revision.number))
         if code:
             raise TelemetryError(f"The init of {self.name} exited with status {code}. {remedy}")
 
@@ -180,14 +181,14 @@ class Instance:
         self._prove(revision)
         self._remember(replace(history, proven=True, returning=False))
         kept = {self._folder_of(each) for each in history.revisions}
-        for folder in set(self._folder_of(revision).parent.iterdir()) - kept:
+        for folder in set(self._revisions.iterdir()) - kept:
             shutil.rmtree(folder, ignore_errors=True)
 
     def _stop(self) -> None:
         unit = self._unit(None)
         if units.systemd_runs() and unit.writable and unit.path.exists():
             units.systemctl("stop", unit.name)
-        processes.stop(self._home)
+        processes.stop(self._revisions)
 
     def _spawn(self, revision: Revision, command: list[str], log: str, stdout: bool = True) -> subprocess.Popen[bytes]:
         """In a session of its own, and with none of our streams, so that it outlasts the SSH connection."""
@@ -280,10 +281,10 @@ class Instance:
         return [fill(word, **values) for word in revision.options[option]]
 
     def _pids(self, revision: Revision) -> list[int]:
-        return [pid for pid, name in processes.find(self._home).items() if name == str(revision.number)]
+        return [pid for pid, name in processes.find(self._revisions).items() if name == str(revision.number)]
 
     def _folder_of(self, revision: Revision) -> Path:
-        return self._home / "revisions" / str(revision.number)
+        return self._revisions / str(revision.number)
 
     def _ini_path(self, revision: Revision) -> Path:
         return self._folder_of(revision) / "conf" / TI.ini_name

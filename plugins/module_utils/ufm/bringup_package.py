@@ -60,7 +60,7 @@ def _reading(path: str) -> Iterator[None]:
 
 
 def _members(path: str) -> Iterator[tuple[PurePosixPath, tarfile.TarInfo, IO[bytes] | None]]:
-    """Only members that stay inside the folder. A symbolic link may point anywhere, as nothing is written through it."""
+    """Only members that stay inside the folder. A link may point anywhere, as nothing is written through it."""
     files: set[PurePosixPath] = set()
     links: set[PurePosixPath] = set()
     with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r:") as tar:

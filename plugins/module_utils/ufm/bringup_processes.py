@@ -17,7 +17,7 @@ LISTENING = "0A"
 
 
 def find(home: Path) -> dict[int, str]:
-    """The name of each process's revision, by pid, for the TI whose folder is `home`."""
+    """The name of each process's revision, by pid, for the TI whose revisions are in `home`."""
     prefix = os.fsencode(f"{MARK}={os.path.realpath(home)}/")
     found = {}
     for process in Path("/proc").glob("[0-9]*"):

@@ -1,21 +1,18 @@
 """The unit that starts our containers after a reboot."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.integration.ufm.on_host import call
-from tests.integration.ufm.unit_files import enabled, verified_command
+from tests.integration.ufm.unit_files import enabled, fetch, serves, verified_command
 from tests.lab.core import eventually
 from tests.lab.hosts import ULIMITS, ti_archive, utm_archive
 
-ROOT = "/var/lib/managed_telemetry/it's 100% $HOME"
+ROOT = "/var/lib/managed_telemetry/it's 100% $UNSET"
 
 
 def running(host):
     return {name for name, container in host.containers().items() if container["State"]["Running"]}
-
-
-def fetch(host, url):
-    return host.run(["busybox", "wget", "-qO-", "-T", "2", url], check=False).stdout
 
 
 def test_containers_come_back_when_the_device_appears_late(host):
@@ -36,7 +33,8 @@ def test_containers_come_back_when_the_device_appears_late(host):
     assert "aifabric-ti-8123 cannot start: there is no /dev/infiniband/umad*" in gave_up.stdout
 
     host.set_hcas()
-    assert host.run(["sleep", "2"]) and "aifabric-ti-8123" not in running(host), "the engine alone brought it back"
+    time.sleep(2)
+    assert "aifabric-ti-8123" not in running(host), "the engine alone brought it back"
 
     host.set_hcas({})
     with ThreadPoolExecutor() as pool:
@@ -46,8 +44,8 @@ def test_containers_come_back_when_the_device_appears_late(host):
         host.set_hcas()
         assert "Started aifabric-ti-8123." in unit.result().stdout
     assert running(host) == {"aifabric-ti-8123", "aifabric-utm"}
-    eventually(lambda: "PortXmitData" in fetch(host, "http://127.0.0.1:8123/metrics"), "samples")
-    eventually(lambda: fetch(host, "http://127.0.0.1:8888/status"), "UTM's status")
+    eventually(lambda: serves(host, 8123), "samples")
+    eventually(lambda: fetch(host, 8888, "/status").startswith("{"), "UTM's status")
 
     call(host, "run", "ufm_telemetry_instances", state="absent", data_root=ROOT)
     assert enabled(host) == [name]

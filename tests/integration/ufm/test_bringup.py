@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from tests.integration.ufm.on_host import call
-from tests.integration.ufm.unit_files import enabled, verified_command
+from tests.integration.ufm.unit_files import enabled, serves, verified_command
 from tests.lab.bringup import package
 from tests.lab.core import eventually
 from tests.lab.hosts import connection_vars
@@ -18,7 +18,12 @@ SECRET = "0x5ec2e7"
 
 
 def tis(host, outcome="run", **options):
-    defaults = {"package": package(), "instances": TWO, "wait_timeout": 60}
+    """On a host that has neither requests nor the Docker SDK."""
+    host.path("/run/bare").mkdir(exist_ok=True)
+    for library in ("docker", "requests"):
+        host.path(f"/run/bare/{library}.py").write_text("raise ImportError")
+    bare = ["sh", "-c", 'PYTHONPATH=/run/bare:$PYTHONPATH exec "$@"', "sh"]
+    defaults = {"package": package(), "instances": TWO, "wait_timeout": 60, "prefix": bare}
     return call(host, outcome, "ufm_telemetry_bringup", **{**defaults, **options})
 
 
@@ -32,14 +37,15 @@ def versions(host, port):
     return [line.split()[1].removeprefix("version=") for line in lines]
 
 
-def serves(host, port):
-    command = ["busybox", "wget", "-qO-", "-T", "2", f"http://127.0.0.1:{port}/metrics"]
-    return "PortXmitData" in host.run(command, check=False).stdout
-
-
 def test_from_an_empty_host_to_a_purge(host):
     assert not tis(host, state="absent", package=None, instances=None, purge_data=True)["changed"]
-    assert actions(tis(host, check=True)) == ["create", "create"]
+    host.run(["chmod", "-x", "/usr/bin/supervisord"])
+    try:
+        assert "needs supervisor" in tis(host, "fail")["msg"]
+        forecast = tis(host, check=True, install_packages=True)
+    finally:
+        host.run(["chmod", "+x", "/usr/bin/supervisord"])
+    assert (actions(forecast), forecast["packages"]) == (["create", "create"], ["supervisor"])
     assert not host.path(DATA_ROOT).exists()
 
     assert actions(tis(host)) == ["create", "create"]

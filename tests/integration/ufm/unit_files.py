@@ -1,5 +1,6 @@
-"""Lab hosts run no systemd, so these check a unit and read its command as systemd would."""
+"""Lab hosts run no systemd, so these check a unit and read its command as systemd would, and see what then serves."""
 
+import http.client
 import shlex
 
 FOLDER = "/etc/systemd/system"
@@ -16,3 +17,19 @@ def verified_command(host, name):
     lines = host.path(f"{FOLDER}/{name}").read_text().splitlines()
     (command,) = [line.removeprefix("ExecStart=") for line in lines if line.startswith("ExecStart=")]
     return [word.replace("%%", "%").replace("$$", "$") for word in shlex.split(command)]
+
+
+def fetch(host, port, path="/metrics"):
+    """Empty where nothing listens."""
+    connection = http.client.HTTPConnection(host.address, port, timeout=10)
+    try:
+        connection.request("GET", path)
+        return connection.getresponse().read().decode()
+    except ConnectionRefusedError:
+        return ""
+    finally:
+        connection.close()
+
+
+def serves(host, port):
+    return "PortXmitData" in fetch(host, port)
