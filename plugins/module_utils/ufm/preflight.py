@@ -77,6 +77,8 @@ def check(
 
 
 def _umad_fault(sysfs_root: str, dev_root: str, port: HcaPort) -> str | None:
+    if not Path(sysfs_root, "class/infiniband_mad").exists() and any(Path(dev_root).glob("infiniband/umad*")):
+        return None  # a partial sysfs cannot say which device is whose
     name = umad_name(sysfs_root, port)
     if name is None:
         return (

@@ -1,5 +1,6 @@
 """One lab host: its power, its engine, and ways to look into it from the controller."""
 
+import contextlib
 import json
 import os
 import signal
@@ -153,6 +154,15 @@ class Host:
             self.stop_docker()
             (self._folder / "engine").write_text(name)
             self.start_docker()
+
+    @contextlib.contextmanager
+    def small_disk(self, folder):
+        """Cover a folder with an empty file system of 512 KB."""
+        self.run(["mount", "-t", "tmpfs", "-o", "size=512k,X-mount.mkdir", "none", folder])
+        try:
+            yield
+        finally:
+            self.run(["umount", folder])
 
     def reset(self, *paths):
         """Back to a running x86 host with the default HCAs and no fabric, containers, images, data root or paths."""
