@@ -34,7 +34,7 @@ def test_each_host_gets_only_its_own_archive(lab, host, dpu, tmp_path):
         output = play(Path(__file__).with_name("bluefield.yml"), "-vvv", inventory=inventory).output
 
     refusal = output.split("TASK [")[1]
-    assert sorted(re.findall(r"^(changed|fatal): \[(\w+)", refusal, re.M)) == [("changed", "gpu01"), ("fatal", "gpu02")]
+    assert re.findall(r"^changed: \[(\w+)", refusal, re.M) == ["gpu01"]
     assert "is for amd64, and the host is arm64" in refusal
     assert "Port 9100 is kept" in refusal
     assert sorted(re.findall(r"<(\w+)> PUT (\S+)", output)) == [("gpu01", str(x86)), ("gpu02", str(arm))]

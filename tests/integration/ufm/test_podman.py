@@ -1,0 +1,44 @@
+"""The modules on Podman's Docker-compatible socket."""
+
+from tests.integration.ufm.on_host import call, starts
+from tests.lab.hosts import ULIMITS, ti_archive, utm_archive
+
+TAG = "mellanox/ufm-telemetry:1.0"
+SOCKET = "/run/podman/podman.sock"
+
+
+def test_from_an_empty_podman_to_a_purge(host):
+    def module(name, outcome="run", **options):
+        return call(host, outcome, name, docker_host=f"unix://{SOCKET}", **options)
+
+    def tis(outcome="run", **options):
+        return module("ufm_telemetry_instances", outcome, instances=[{"port": 8123}], ulimits=ULIMITS, **options)
+
+    host.use_engine("podman")
+    assert "enable --now podman.socket" in tis("fail", image=TAG)["msg"]
+    host.run(["sh", "-c", f"mkdir -p /run/podman && ln -s ../docker.sock {SOCKET}"])
+    try:
+        assert tis(image=ti_archive())["image"]["action"] == "load"
+        assert module("utm_server", image=utm_archive())["action"] == "create"
+        log_limit = ["podman", "inspect", "--format={{.HostConfig.LogConfig.Size}}", "aifabric-ti-8123"]
+        assert host.run(log_limit).stdout.strip() == "10MB"
+        first = starts(host)
+        assert not tis(image=ti_archive())["changed"]
+        assert not tis(image=TAG, pull="never")["changed"]
+        assert not module("utm_server", image=utm_archive())["changed"]
+        assert starts(host) == first
+
+        host.run(["podman", "tag", TAG, f"docker.io/{TAG}"])  # as a pull would have named the old content
+        newer = ti_archive("2.0", tag=TAG)
+        assert tis(image=newer)["instances"][0]["action"] == "recreate"
+        assert "2.0" in host.docker("logs", "aifabric-ti-8123")
+        assert not tis(image=newer)["changed"]
+
+        assert "keeps exiting" in tis("fail", image=ti_archive("3.0", broken=True))["msg"]
+        assert [ti["serving"] for ti in module("ufm_telemetry_info")["instances"]] == [True]
+
+        assert tis(state="absent", purge_data=True)["changed"]
+        assert module("utm_server", state="absent", purge_data=True)["changed"]
+        assert not host.containers()
+    finally:
+        host.path(SOCKET).unlink()
