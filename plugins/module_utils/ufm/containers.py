@@ -91,6 +91,14 @@ def details(engine: Engine, container_id: str) -> dict[str, Any]:
         return dict(engine.api.inspect_container(container_id))
 
 
+def host_config_of(found: Mapping[str, Any]) -> dict[str, Any]:
+    """From `details`, in a form that the engine takes back. Podman reports some parts in another."""
+    config = found["HostConfig"]
+    limits = [{**one, "Name": one["Name"].removeprefix("RLIMIT_").lower()} for one in config.get("Ulimits") or []]
+    devices = [{**one, "CgroupPermissions": one["CgroupPermissions"] or "rwm"} for one in config.get("Devices") or []]
+    return {**config, "Ulimits": limits, "Devices": devices}
+
+
 def vitals(engine: Engine, container_id: str) -> Vitals:
     found = details(engine, container_id)
     return Vitals(found["State"]["Status"], found["RestartCount"], found["State"]["ExitCode"])

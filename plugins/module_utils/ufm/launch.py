@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any, Callable
 
 from ..errors import TelemetryError
-from . import adoption, containers, data_dirs, pins, ports
+from . import adoption, containers, data_dirs, pins
 from .containers import Container
 from .engine import Engine
 from .images import Image
@@ -78,7 +78,7 @@ class Launch:
             is_live = self._service.kind.reloads_ini and seen.record.outdated != container.id
             return replace(known, ini_text=seen.ini_text) if is_live and seen.ini_text else known
         details = containers.details(self._engine, container.id)
-        config = {"HostConfig": details["HostConfig"], "Env": list(seen.record.environment)}
+        config = {"HostConfig": containers.host_config_of(details), "Env": list(seen.record.environment)}
         text = seen.ini_text or ""
         labels = {**container.labels, "ini-digest": ini_digest(text)}
         name = details["Config"]["Image"]
@@ -196,12 +196,9 @@ class Launch:
     def _ask_as(self, labels: Mapping[str, Any]) -> Callable[[], Answer]:
         """What failed may have been a change of address or port."""
         service, place = self._service, (labels["address"], int(labels["port"]))
-        if place == (service.address, service.port):
+        if service.ask_at is None or place == (service.address, service.port):
             return service.ask
-        return functools.partial(service.ask_at or self._ask_for_listener, *place)
-
-    def _ask_for_listener(self, address: str, port: int) -> Answer:
-        return Answer(None if ports.has_listener(address, port, self._timeout) else f"Nothing listens on port {port}.")
+        return functools.partial(service.ask_at, *place)
 
 
 def _call(hook: Callable[[], None] | None) -> None:

@@ -45,7 +45,7 @@ def _read(engine: Engine, kind: Kind, details: Mapping[str, Any]) -> Original | 
         running=details["State"]["Status"] in containers.UP,
         image_id=details["Image"],
         image_name=config["Image"],
-        config={**config, "HostConfig": details["HostConfig"]},
+        config={**config, "HostConfig": containers.host_config_of(details)},
         folders=own,
         ini_text=folders.read_file(Path(own["config"], kind.ini_name)) or "",
         binds=[_bind(mount) for mount in mounts.values()],

@@ -1,4 +1,4 @@
-"""Whether a service's port is free, or has a listener."""
+"""Whether a service's port is free, and where this host reaches it."""
 
 from __future__ import annotations
 
@@ -10,14 +10,6 @@ from ..errors import InvalidInput
 
 def local_address(listen_address: str) -> str:
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listen_address, listen_address)
-
-
-def has_listener(address: str, port: int, timeout: float) -> bool:
-    try:
-        socket.create_connection((local_address(address), port), timeout).close()
-    except OSError:
-        return False
-    return True
 
 
 def check_free(address: str, port: int) -> None:
