@@ -97,6 +97,7 @@ def test_a_bad_package_leaves_the_old_one_serving_and_a_killed_run_is_completed(
     assert actions(tis(host, instances=ONE, state="rolled_back")) == ["roll_back"]
     assert versions(host, 8123) == ["1.0", "1.0", "2.0", "1.0"]
     host.path("/run/killed").rmdir()
+    assert actions(tis(host, state="absent", instances=ONE)) == ["remove"]
 
 
 def test_over_ssh_it_outlasts_the_connection_and_a_reboot(lab, host, tmp_path):
@@ -120,3 +121,4 @@ def test_over_ssh_it_outlasts_the_connection_and_a_reboot(lab, host, tmp_path):
     eventually(lambda: serves(host, 8123), "samples")
     assert not tis(host, instances=ONE)["changed"]
     assert versions(host, 8123) == ["1.0", "1.0"]
+    assert actions(tis(host, state="absent", instances=ONE)) == ["remove"]
