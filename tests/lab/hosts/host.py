@@ -174,6 +174,7 @@ class Host:
             self.docker("rm", "--force", "--volumes", *containers)
         if images := set(self.docker("images", "--quiet").split()):
             self.docker("rmi", "--force", *images)
+        self.run(["sh", ROOT / "tests/lab/leftovers.sh"])
         self.run(["rm", "-rf", "--", DATA_ROOT, *paths])
         if self._usual_engine.exists():
             self.use_engine(self._usual_engine.read_text())
