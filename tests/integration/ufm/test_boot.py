@@ -2,11 +2,13 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from tests.integration.ufm.on_host import call
 from tests.integration.ufm.unit_files import enabled, fetch, serves, verified_command
 from tests.lab.core import eventually
 from tests.lab.hosts import ULIMITS, ti_archive, utm_archive
+from tests.lab.hosts.engines import ENGINES
 
 ROOT = "/var/lib/managed_telemetry/it's 100% $UNSET"
 
@@ -15,7 +17,9 @@ def running(host):
     return {name for name, container in host.containers().items() if container["State"]["Running"]}
 
 
-def test_containers_come_back_when_the_device_appears_late(host):
+def test_containers_come_back_when_the_device_appears_late(host, monkeypatch):
+    # As on a host where nobody has enabled podman-restart.service.
+    monkeypatch.setitem(ENGINES, "podman", replace(ENGINES["podman"], after_boot=[]))
     tis = {"instances": [{"port": 8123}], "image": ti_archive(), "ulimits": ULIMITS, "data_root": ROOT}
     call(host, "run", "ufm_telemetry_instances", **tis)
     call(host, "run", "utm_server", image=utm_archive(), data_root=ROOT)
