@@ -28,6 +28,7 @@ class Reply:
     source: str  # who answered, for messages
     status: int
     body: bytes
+    location: str = ""  # where a redirect points
 
     @property
     def ok(self) -> bool:
@@ -127,7 +128,8 @@ class HttpClient:
                 chunks: Iterable[bytes] = response.iter_content(CHUNK)
                 if first_bytes is not None:
                     chunks = _first(chunks, first_bytes)
-                return Reply(self.source, response.status_code, read_body(chunks, self.source))
+                content = read_body(chunks, self.source)
+                return Reply(self.source, response.status_code, content, response.headers.get("Location", ""))
 
         try:
             reply = within(self.timeout, send, late=f"{self.source} did not answer within {self.timeout:g} s.")

@@ -166,6 +166,10 @@ instances:
         - V(enable) when only its unit is written, and V(keep) for an unlisted TI that stays.
       type: str
     reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
+intents:
+  description: By port, the states that a run still owes to UTM. See M(aifabric.telemetry.ufm_telemetry_intents).
+  returned: success
+  type: dict
 ready:
   description: Whether nothing is left to change or to wait for. In check mode it is false whenever a real run has work.
   returned: success
@@ -194,7 +198,7 @@ faults:
 from typing import Any
 
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm import preflight
+from ..module_utils.ufm import intents, preflight
 from ..module_utils.ufm.bringup import Bringup
 from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 
@@ -241,10 +245,14 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+    return {"intents": intents.read(params["data_root"]), **Bringup(params).converge(check_mode=check_mode)}
+
+
 def main() -> None:
     needs = [("state", state, ["instances"]) for state in ("present", "staged")]
     module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=needs)
-    run_module(module, lambda: Bringup(module.params).converge(check_mode=module.check_mode))
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -132,6 +132,10 @@ instances:
         - With O(state=staged) it is V(none) or V(keep), and the reasons tell what a deployment would find.
       type: str
     reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
+intents:
+  description: By port, the states that a run still owes to UTM. See M(aifabric.telemetry.ufm_telemetry_intents).
+  returned: success
+  type: dict
 ready:
   description:
     - Whether nothing is left to change or to wait for.
@@ -172,7 +176,7 @@ engine_missing:
 from typing import Any
 
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm import preflight
+from ..module_utils.ufm import intents, preflight
 from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.ufm.instances import converge
 
@@ -195,10 +199,14 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+    return {"intents": intents.read(params["data_root"]), **converge(params, check_mode=check_mode)}
+
+
 def main() -> None:
     required_if = [("state", state, ["instances"]) for state in ("present", "staged", "rolled_back")]
     module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=required_if)
-    run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -145,8 +145,7 @@ class Launch:
         if record.original:
             adoption.finish(self._engine, self._service, record.original)
         pins.keep_only(self._engine, self._service.name, self._folder.read_record().image_ids)
-        if release.labels["port"] == str(self._service.port):  # the hook knows only the wanted port
-            _call(self._service.after_proof)
+        _call(self._service.after_proof)
         self._folder.update(proven=release.container)
 
     def _undone(self, error: TelemetryError) -> TelemetryError:

@@ -18,7 +18,7 @@ from .folders import Folder
 from .host_config import host_config
 from .services import Answer, Kind, Service, Step
 from .switch_image import COPY_NEEDED, SwitchImage, with_dt_enabled
-from .utm_client import UtmClient, check_login
+from .utm_client import UtmClient, login_headers
 
 
 def _report(steps: Sequence[Step]) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     settings, setting_faults = ini.parse_settings(options["settings"])
     deployment.faults.add(*config_faults, *setting_faults)
     with deployment.faults.caught():
-        check_login(options)
+        login_headers(options)
     switch = None
     if options["switch_image"] and options["state"] != "rolled_back":
         settings = with_dt_enabled(settings)
@@ -83,13 +83,8 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     try:
         result = deployment.converge([service], remove=())
     except TelemetryError as error:
-        if not check_mode and error.result.get("changed"):
-            with contextlib.suppress(TelemetryError):  # the first failure matters more, and the snapshot stays
-                restart.after_rollback_to_another_port(port)
         restart.add_to(error.result)
         raise
-    if not check_mode and options["state"] == "rolled_back":
-        restart.after_rollback_to_another_port(port)
     if check_mode and result.get("action") in ("recreate", "adopt", "roll_back"):
         restart.rehearse()
     restart.add_to(result)
@@ -135,11 +130,6 @@ class _Restart:
             self._switch.scanned()
         if member_snapshot.pending(self._snapshot):
             self._warnings += member_snapshot.restore(self._utm(), self._snapshot, self._options["wait_timeout"])
-
-    def after_rollback_to_another_port(self, wanted_port: int) -> None:
-        """The deployment runs after_proof only for a container on the wanted port."""
-        if member_snapshot.pending(self._snapshot) and self._port() not in (None, wanted_port):
-            self.after_proof()
 
     def add_to(self, result: dict[str, Any]) -> None:
         is_finished = not member_snapshot.pending(self._snapshot)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from ..errors import InvalidInput, NotYet, TelemetryError
 from ..http import HttpClient, Reply, base_url
 from ..waiting import wait_for
 from . import ini
-from .utm_client import UtmClient
+from .utm_client import UtmClient, login_headers
 
 _JOB = re.compile(r"/jobs/([\w-]+(?:\.\d+)?)/?$", re.ASCII)
 _JOB_FAULT = re.compile(r"error|fail|abort|cancel|warning", re.I)  # only "Completed" is documented
@@ -45,28 +44,13 @@ def find_plugin(document: Any, name: str) -> Plugin:
     return Plugin(True, enabled, str(row.get("status")).lower() == "running", str(row.get("tag")), tags)
 
 
-class _Http(HttpClient):
-    """Notes where the last reply redirects to, without going there."""
-
-    location = ""
-
-    def __init__(self, url: str, **settings: Any) -> None:
-        super().__init__("UFM", url, **settings)
-        self._session.hooks["response"].append(self._note_location)
-
-    def _note_location(self, response: Any, **_: Any) -> None:
-        self.location = response.headers.get("Location", "")
-
-
 class PluginApi:
     def __init__(self, options: Mapping[str, Any]) -> None:
         if bool(options["token"]) == bool(options["username"]):
             raise InvalidInput("UFM needs either a username with its password, or a token. Give one of the two.")
-        login = f"{options['username']}:{options['password'] or ''}"
-        headers = {"Authorization": f"Basic {options['token'] or base64.b64encode(login.encode()).decode()}"}
         url = base_url(options["url"] or "", "UFM's url") + ("/ufmRestV3" if options["token"] else "/ufmRest")
         settings = {name: options[name] for name in ("timeout", "validate_certs", "ca_cert")}
-        self._http = _Http(url, headers=headers, **settings)
+        self._http = HttpClient("UFM", url, headers=login_headers(options), **settings)
         self._options = options
         self.name: str = options["name"]
 
@@ -98,7 +82,7 @@ class PluginApi:
     def run(self, action: str, body: Mapping[str, str] | None = None) -> None:
         """Only the job's id is taken from the redirect, so the credentials go to no other host."""
         reply = self._request("POST", f"/plugin/{self.name}/run/{action}", body)
-        job = _JOB.search(self._http.location)
+        job = _JOB.search(reply.location)
         if not reply.ok and not (job and reply.status < 400):
             raise TelemetryError(
                 f"{reply.source} did not {action} the plugin {self.name} (HTTP {reply.status}): "

@@ -40,20 +40,18 @@ class Refused(TelemetryError):
     """UTM answered a call with an error."""
 
 
-def check_login(options: Mapping[str, Any]) -> None:
+def login_headers(options: Mapping[str, Any]) -> dict[str, str]:
     if options.get("token") and options["username"]:
         raise InvalidInput("Both token and username are set. Give one of them.")
+    if options.get("token"):
+        return {"Authorization": f"Basic {options['token']}"}  # UFM takes it as it is, and not as Bearer
+    login = f"{options['username']}:{options['password'] or ''}"
+    return {"Authorization": "Basic " + base64.b64encode(login.encode()).decode()} if options["username"] else {}
 
 
 class UtmClient:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        headers = {"Cache-Control": "no-cache, no-store"}
-        check_login(options)
-        if options.get("token"):
-            headers["Authorization"] = f"Basic {options['token']}"  # UFM takes it as it is, and not as Bearer
-        elif options["username"]:
-            login = f"{options['username']}:{options['password'] or ''}"
-            headers["Authorization"] = "Basic " + base64.b64encode(login.encode()).decode()
+        headers = {"Cache-Control": "no-cache, no-store", **login_headers(options)}
         settings = ("timeout", "validate_certs", "ca_cert", "client_cert", "client_key", "use_proxy")
         self._http = HttpClient("UTM", options["url"], headers=headers, **{name: options[name] for name in settings})
         self._query = _compile(options["status_query"]) if options["status_query"] else None
@@ -87,6 +85,10 @@ class UtmClient:
             return wait_for(self.members, timeout=wait_timeout, what="UTM", remedy=remedy)
         except TimedOut as error:
             raise TimedOut(str(error), utm_answered=False) from None
+        except Refused as error:
+            if error.result["http_status"] == 404:  # UFM's proxy, while the plugin is not added
+                error.result["utm_answered"] = False
+            raise
 
     def send(self, call: str, url: str, group: str | None = None) -> None:
         """`call` is add, remove, pause or start."""
@@ -99,7 +101,8 @@ class UtmClient:
         if not reply.ok:
             raise Refused(
                 f"{self.source} answered {path} with HTTP {reply.status}: {_excerpt(reply)}. "
-                "Check that the URL is UTM's, and see UTM's log."
+                "Check that the URL is UTM's, and see UTM's log.",
+                http_status=reply.status,
             )
         return reply
 

@@ -3,7 +3,7 @@ ufm_telemetry_image: ""
 ufm_telemetry_bringup_package: ""
 ufm_telemetry_sample_rate: ""
 ufm_telemetry_settings: {}
-ufm_telemetry_managed: true
+ufm_telemetry_managed: ""
 ufm_telemetry_dt_receiver: ""
 ufm_telemetry_common_data_dir: ""
 ufm_telemetry_ulimits:

@@ -26,9 +26,9 @@ argument_specs:
         type: raw
         default: ""
       ufm_telemetry_managed:
-        description: Whether UTM assigns ports to the TIs. Otherwise it only monitors them.
-        type: bool
-        default: true
+        description: Whether UTM assigns ports to the TIs, as it does by default. Otherwise it only monitors them.
+        type: raw
+        default: ""
       ufm_telemetry_dt_receiver:
         description: Whether the TIs receive switch data. By default, when C(utm_switch_telemetry_image) is set.
         type: raw

@@ -2,7 +2,7 @@
 _ufm_telemetry_machine: >-
   {{ (ufm_telemetry_local_host if inventory_hostname in ['localhost', '127.0.0.1'] else '') or inventory_hostname }}
 
-# The module that runs this host's TIs, and its options.
+# The module that runs this host's TIs, and its options. Empty ones are left out, so that an adopted TI keeps its own.
 _ufm_telemetry_module: aifabric.telemetry.ufm_telemetry_{{ 'bringup' if ufm_telemetry_bringup_package else 'instances' }}
 _ufm_telemetry_root: "{{ telemetry_data_root | default('/var/lib/managed_telemetry', true) }}"
 _ufm_telemetry_engine: "{{ telemetry_docker_host | default('unix:///var/run/docker.sock', true) }}"
@@ -16,9 +16,9 @@ _ufm_telemetry_always:
   sample_rate: "{{ ufm_telemetry_sample_rate }}"
   settings: "{{ ufm_telemetry_settings }}"
   managed: "{{ ufm_telemetry_managed }}"
-  dt_receiver: "{{ (_ufm_telemetry_switch_image is truthy) if ufm_telemetry_dt_receiver in ['', none] else ufm_telemetry_dt_receiver }}"
+  dt_receiver: "{{ true if _ufm_telemetry_switch_image and ufm_telemetry_dt_receiver in ['', none] else ufm_telemetry_dt_receiver }}"
   common_data_dir: "{{ ufm_telemetry_common_data_dir }}"
-  listen_address: "{{ '::' if ':' in (ufm_telemetry_address or ansible_host | default(inventory_hostname)) else '0.0.0.0' }}"
+  listen_address: "{{ '::' if ':' in (ufm_telemetry_address or ansible_host | default(inventory_hostname)) else '' }}"
   wait_timeout: "{{ ufm_telemetry_wait_timeout }}"
 _ufm_telemetry_in_containers:
   docker_host: "{{ _ufm_telemetry_engine }}"

@@ -6,17 +6,12 @@
     aifabric.telemetry.utm_members: "{{ _utm_api | combine({'wait_timeout': _utm_members_wait}, utm_members_options) }}"
   check_mode: "{{ true if _utm_forecast else omit }}"
   vars:
-    _utm_missing: "{{ _utm_may_be_missing and (_utm_result.utm_answered is defined or _utm_not_added) }}"
+    _utm_missing: "{{ _utm_may_be_missing and _utm_result.utm_answered is defined }}"
   register: _utm_result
   changed_when:
     - not _utm_forecast
     - _utm_result.changed | default(false) or (_utm_missing and not _utm_only_removing)
   failed_when: _utm_result.failed | default(false) and not _utm_missing
-
-- name: Count a plugin that UFM does not know as a UTM that does not answer
-  ansible.builtin.set_fact:
-    _utm_result: "{{ _utm_result | combine({'utm_answered': false}) }}"
-  when: _utm_not_added
 
 - name: Say that UTM was not there
   ansible.builtin.debug:

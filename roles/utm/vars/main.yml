@@ -16,7 +16,7 @@ _utm_wanted:
   image: "{{ utm_image }}"
   settings: "{{ utm_settings }}"
   switch_image: "{{ utm_switch_telemetry_image }}"
-_utm_server: "{{ _utm_engine | combine(_utm_wanted, {'adopt': utm_adopt}, utm_server_options) }}"
+_utm_server: "{{ _utm_engine | combine(_utm_wanted, _utm_login, {'adopt': utm_adopt}, utm_server_options) }}"
 
 _utm_address: >-
   {{ '127.0.0.1' if _utm_machine in ['localhost', '127.0.0.1']
@@ -26,14 +26,13 @@ _utm_ufm:
 _utm_plugin: "{{ _utm_engine | combine(_utm_wanted, _utm_ufm, _utm_access, utm_plugin_options) }}"
 
 _utm_api: "{{ _utm_access | combine({'url': utm_url, 'use_proxy': utm_use_proxy}) }}"
-_utm_access:
+_utm_access: "{{ _utm_login | combine({'ca_cert': utm_ca_cert or '', 'timeout': utm_timeout}) }}"
+_utm_login:
   status_query: "{{ utm_status_query or '' }}"
   username: "{{ utm_username or '' }}"
   password: "{{ utm_password or hostvars[_utm_source].utm_password | default('', true) }}"
   token: "{{ utm_token or hostvars[_utm_source].utm_token | default('', true) }}"
   validate_certs: "{{ utm_validate_certs }}"
-  ca_cert: "{{ utm_ca_cert or '' }}"
-  timeout: "{{ utm_timeout }}"
 
 # A UTM that these playbooks start and stop need not exist yet in check mode, nor still exist when TIs leave.
 # A plugin outlasts its TIs, so it has to hear that they leave.
@@ -44,4 +43,3 @@ _utm_may_be_missing: >-
   or (utm_mode == 'plugin' and ansible_check_mode and _utm_in_sight is truthy) }}
 _utm_forecast: "{{ utm_members_forecast | bool }}"
 _utm_members_wait: "{{ 0 if _utm_forecast else [utm_wait_timeout | float, 10] | min if _utm_may_be_missing else utm_wait_timeout }}"
-_utm_not_added: "{{ utm_mode == 'plugin' and 'answered /status with HTTP 404' in _utm_result.msg | default('') }}"
