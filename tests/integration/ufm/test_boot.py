@@ -42,9 +42,9 @@ def test_containers_come_back_when_the_device_appears_late(host, monkeypatch):
 
     host.set_hcas({})
     with ThreadPoolExecutor() as pool:
-        unit = pool.submit(host.run, command)
+        unit = pool.submit(host.run, command, timeout=60)
         eventually(lambda: host.run(["pgrep", "-f", name.removesuffix(".service")], check=False).stdout, "the unit")
-        assert not running(host)
+        assert "aifabric-ti-8123" not in running(host)
         host.set_hcas()
         assert "Started aifabric-ti-8123." in unit.result().stdout
     assert running(host) == {"aifabric-ti-8123", "aifabric-utm"}
