@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -49,6 +50,7 @@ def main():
     if arguments.action == "start":
         return start(arguments.parts)
     if arguments.action == "run":
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the lab is stopped
         lab = Lab(tempfile.mkdtemp(prefix="lab-", dir="/var/tmp"))
         try:
             up(lab, arguments)
