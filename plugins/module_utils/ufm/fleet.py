@@ -47,6 +47,7 @@ def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: 
     wanted: dict[str, list[Json]] = {}
     work: dict[str, Json] = {}
     pausing: dict[str | None, list[Json]] = defaultdict(list)
+    resuming: set[str | None] = set()  # groups with a TI that an interrupted run left paused
     for route in routes:
         intents, steps = {}, []
         wanted[route["host"]] = []
@@ -68,10 +69,13 @@ def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: 
             )
             if member and pauses:
                 pausing[member.group].append(steps[-1])
+            elif member and owed == "running":
+                resuming.add(member.group)
         if intents or route["intents"] or any(ti["action"] != "none" for ti in route["actions"]):
             work[route["host"]] = {"intents": intents, "steps": steps}
     for group, steps in pausing.items():
-        if len(steps) > 1 and len(steps) == sum(m.group == group and m.status == "running" for m in seen.values()):
+        running = sum(member.group == group and member.status == "running" for member in seen.values())
+        if len(steps) == running and (running > 1 or group in resuming):
             steps[-1]["wave"] = 2
     return {"members": wanted, "work": work}
 

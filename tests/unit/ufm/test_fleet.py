@@ -47,6 +47,15 @@ def test_a_pause_of_ours_is_ended_and_an_unread_utm_ends_none():
     assert rollout([route("a", "none")], None)["work"] == {}
 
 
+def test_the_last_running_ti_waits_for_one_that_an_interrupted_run_left_paused():
+    members = [member("http://a:1", "paused"), member("http://a:2", "running")]
+    work = rollout([route("a", "recreate", "recreate", intents={"1": "running"})], members, pause=True)["work"]
+    assert [(step["wave"], step["pause"], step["resume"]) for step in work["a"]["steps"]] == [
+        (1, False, True),
+        (2, True, True),
+    ]
+
+
 statuses = st.sampled_from(["running", "paused", "down"])
 
 
