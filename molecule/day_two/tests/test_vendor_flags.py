@@ -2,10 +2,10 @@
 
 import json
 
-from tests.integration.ufm.test_adoption import TAG, VENDOR, by_hand
 from tests.lab import observe
 from tests.lab.bringup import package
 from tests.lab.hosts import Host, ti_archive
+from tests.lab.hosts.by_hand import TAG, VENDOR, by_hand
 
 HOSTS = "gpu[01-02]:8123:mlx5_1"
 RUNNING = {"gpu01:8123": "Running", "gpu02:8123": "Running"}

@@ -7,30 +7,17 @@ import pytest
 
 from tests.integration.ufm.killed import kill
 from tests.integration.ufm.on_host import call, starts
-from tests.integration.ufm.test_containers import INI, SECRET, TAG, actions, tis
+from tests.integration.ufm.test_containers import INI, actions, tis
 from tests.lab.core import eventually
 from tests.lab.hosts import ULIMITS, ti_archive, utm_archive
+from tests.lab.hosts.by_hand import FLAGS, SECRET, TAG, VENDOR, by_hand
 from tests.lab.hosts.host import DATA_ROOT
-
-VENDOR = "/tmp/managed_telemetry"
-FLAGS = ["--net=host", "--device=/dev/infiniband/"]
 
 
 @pytest.fixture
 def host(host):
     yield host
     host.reset(VENDOR)
-
-
-def by_hand(host, port, *flags, verb=("run", "--detach"), mounted=("config", "data")):
-    host.run(["mkdir", "-p", f"{VENDOR}/{port}/config", f"{VENDOR}/{port}/data"])
-    host.path(f"{VENDOR}/{port}/data/samples").write_text("precious")
-    host.path(f"{VENDOR}/{port}/config/launch_ibdiagnet_config.ini").write_text(
-        f"[ibdiagnet]\nsample_rate=300\nhca=mlx5_1,mlx5_0\nm_key={SECRET}\n"
-        f"plugin_env_PROMETHEUS_ENDPOINT=http://127.0.0.1:{port}\nplugin_env_CLX_EXPORT_API_RUN_DT_RECEIVER=1\n"
-    )
-    mounts = [f"--volume={VENDOR}/{port}/{name}:/{name}" for name in mounted]
-    host.docker(*verb, f"--name=theirs-{port}", *FLAGS, *mounts, *flags, TAG)
 
 
 def test_a_ti_is_refused_planned_put_back_and_adopted(host):
