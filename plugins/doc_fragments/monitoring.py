@@ -5,11 +5,38 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   namespace:
-    description: The monitoring stack's namespace.
+    description: The namespace of the stack that the collection installs.
     type: str
     default: kube-prometheus-stack
   release:
-    description: The name of its Helm release.
+    description: The name of its Helm release. It also names and marks what is added to an existing stack.
     type: str
     default: kube-prometheus-stack
+  mode:
+    description:
+      - V(install) means the release in O(namespace), and V(attach) a Prometheus object that is already there.
+      - V(auto) takes the collection's own release if it exists, else an existing Prometheus, else installs.
+    type: str
+    choices: [auto, install, attach]
+    default: auto
+  prometheus:
+    description:
+      - The existing Prometheus object to use, as C(namespace/name).
+      - Needed where there are several, or where the user may not list them in all namespaces.
+    type: str
+"""
+
+    URL = r"""
+options:
+  url:
+    description:
+      - The URL of Prometheus, or of a Thanos Querier in front of it.
+      - Without it, Prometheus is asked through the API server's service proxy.
+    type: str
+  url_token:
+    description: A bearer token for O(url).
+    type: str
+  url_ca_cert:
+    description: The file of the CA of O(url).
+    type: path
 """

@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InvalidInput, NotYet, listing
-from ..kube import MANAGED_BY, Json, KindMissing, Kube, Resource, dig
+from ..errors import InvalidInput, NotYet, Unreachable, listing
+from ..http import BUSY
+from ..kube import MANAGED_BY, Json, KindMissing, Kube, Resource, dig, refusal
+from ..waiting import wait_for
 
 CRDS = Resource("apiextensions.k8s.io/v1", "customresourcedefinitions")
 NAMESPACES = Resource("v1", "namespaces")
+DEPLOYMENTS = Resource("apps/v1", "deployments")
 SECRETS = Resource("v1", "secrets")
 PROMETHEUSES = Resource("monitoring.coreos.com/v1", "prometheuses")
 SCRAPE_CONFIGS = Resource("monitoring.coreos.com/v1alpha1", "scrapeconfigs")
+SERVICE_MONITORS = Resource("monitoring.coreos.com/v1", "servicemonitors")
+RULES = Resource("monitoring.coreos.com/v1", "prometheusrules")
 
 INSTANCE = "app.kubernetes.io/instance"
 CHART_NAME = "kube-prometheus-stack"
 STACK_OPTIONS: dict[str, dict[str, Any]] = {
     "namespace": {"type": "str", "default": CHART_NAME},
     "release": {"type": "str", "default": CHART_NAME},
+    "mode": {"type": "str", "choices": ["auto", "install", "attach"], "default": "auto"},
+    "prometheus": {"type": "str"},
 }
 
 
@@ -31,11 +39,21 @@ class StackMissing(NotYet):
 class Stack:
     namespace: str
     release: str
+    mode: str = "auto"
+    prometheus: str | None = None  # namespace/name of the existing one to use
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Stack:
+        return cls(**{name: options[name] for name in STACK_OPTIONS})
 
     def __post_init__(self) -> None:
         for option, name, limit in (("namespace", self.namespace, 63), ("release", self.release, 53)):
             if len(name) > limit or not re.fullmatch(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?", name):
                 raise InvalidInput(f"{option} is {name!r}. Use at most {limit} lower-case letters, digits and dashes.")
+        if self.prometheus and not re.fullmatch(r"[a-z0-9][-a-z0-9]*/[a-z0-9][-a-z0-9.]*", self.prometheus):
+            raise InvalidInput(f"prometheus is {self.prometheus!r}. Give a Prometheus object as namespace/name.")
+        if self.prometheus and self.mode == "install":
+            raise InvalidInput("prometheus names an existing stack, but mode is install. Leave one of them out.")
 
     def __str__(self) -> str:
         return f"release {self.release} in namespace {self.namespace}"
@@ -53,6 +71,18 @@ def name_of(obj: Json) -> str:
     return obj["metadata"]["name"]
 
 
+def namespace_of(obj: Json) -> str:
+    return obj["metadata"]["namespace"]
+
+
+def place_of(obj: Json) -> str:
+    return f"{namespace_of(obj)}/{name_of(obj)}"
+
+
+def reference_to(obj: Json) -> dict[str, str]:
+    return {"namespace": namespace_of(obj), "name": name_of(obj)}
+
+
 def labels_of(obj: Json) -> dict[str, str]:
     return dig(obj, "metadata", "labels") or {}
 
@@ -66,6 +96,22 @@ def list_if_served(kube: Kube, resource: Resource, namespace: str | None, labels
         return kube.list(resource, namespace, labels)
     except KindMissing:
         return []
+
+
+def is_served(kube: Kube, resource: Resource) -> bool:
+    """Any user may ask this, whereas listing a kind that does not exist is forbidden to most."""
+
+    def ask() -> bool:
+        reply = kube.send("GET", resource.path().rpartition("/")[0])
+        if reply.status in (*BUSY, 500):
+            raise Unreachable(f"{kube.source} is not serving requests (HTTP {reply.status}).")
+        if reply.status == 404:
+            return False
+        if not reply.ok:
+            raise refusal(reply, "discover", str(resource), None, None)
+        return any(entry["name"] == resource.plural for entry in reply.json().get("resources") or [])
+
+    return wait_for(ask, timeout=kube.timeout, what="the API server", remedy="Check that the cluster is up.")
 
 
 def find_prometheus(kube: Kube, stack: Stack) -> Json | None:
