@@ -64,7 +64,8 @@ options:
         architecture (C(x86_64) or C(amd64), C(aarch64) or C(arm64)) to either.
       - Needed for a new container. Without it, an existing or adopted container keeps its own image.
       - An archive comes from C(docker save) or has the OCI layout, and holds one tagged image. A relative path is
-        searched for as M(ansible.builtin.copy) does. It is copied and loaded only where its content is missing.
+        searched for as M(ansible.builtin.copy) does, and then in the current folder. It is copied and loaded only where
+        its content is missing.
     type: raw
   pull:
     description: Whether a named image that the host lacks is pulled. Check mode never pulls.

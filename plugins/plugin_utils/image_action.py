@@ -17,6 +17,10 @@ from .image_cache import describe
 
 Json = dict[str, Any]
 STATES_WITHOUT_IMAGE = ("absent", "rolled_back")
+NOT_THE_CONTROLLER = (
+    "This host is the controller. If that is a disposable container, as under AWX, "
+    "name the host that localhost stands for in ufm_telemetry_local_host."
+)
 PACKAGE_MODULES = {"apt": "apt", "dnf": "dnf", "dnf4": "dnf", "dnf5": "dnf5", "yum": "dnf"}
 
 
@@ -39,10 +43,9 @@ class ImageAction(ActionBase):
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         if "engine_missing" in result and self._is_local:
-            result["msg"] += (
-                " This host is the controller. If that is a disposable container, as under AWX, "
-                "name the host that localhost stands for in ufm_telemetry_local_host."
-            )
+            result["msg"] += f"\n{NOT_THE_CONTROLLER}"
+            if "faults" in result:
+                result["faults"] = [*result["faults"], NOT_THE_CONTROLLER]
         return {"changed": False, **result, **self._installed}
 
     @property
@@ -90,9 +93,13 @@ class ImageAction(ActionBase):
         arguments[f"{prefix}archive_images"] = images
 
     def _find_archive(self, image: str, what: str = "image archive") -> str:
+        """As the copy module finds files, or else in the folder that the run was started from."""
+        path = os.path.expanduser(image)
         try:
-            return os.path.abspath(self._find_needle("files", os.path.expanduser(image)))
+            return os.path.abspath(self._find_needle("files", path))
         except AnsibleError:
+            if os.path.isfile(path):
+                return os.path.abspath(path)
             raise InvalidInput(f"The {what} {image} is not on the controller. Give its absolute path there.") from None
 
     def _copy_folder(self) -> str:

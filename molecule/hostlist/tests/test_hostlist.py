@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -37,7 +38,8 @@ def test_no_inventory_and_no_hostlist_is_not_ok():
 def test_from_a_file_to_samples_and_back(lab, variables, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "hosts.txt").write_bytes("# café\r\ngpu[01-02]:8123:auto\r\n".encode("utf-16"))
-    variables |= {"telemetry_hostlist_file": "hosts.txt", "utm_host": "GPU01"}
+    shutil.copy(variables["ufm_telemetry_image"], "ti.tar.gz")
+    variables |= {"telemetry_hostlist_file": "hosts.txt", "ufm_telemetry_image": "ti.tar.gz", "utm_host": "GPU01"}
 
     run = play("site", variables=variables)
     assert "Skipping DTS, the monitoring stack" in run.output

@@ -7,8 +7,8 @@
 - name: Decide each instance's state in UTM
   ansible.builtin.set_fact:
     _ufm_telemetry_rollout: >-
-      {{ _ufm_telemetry_peers | aifabric.telemetry.ti_rollout(
-      _utm_result.previous | default(none), pause=_ufm_telemetry_upgrading is defined) }}
+      {{ _ufm_telemetry_peers
+      | aifabric.telemetry.ti_rollout(_utm_result.previous | default(none), pause=_ufm_telemetry_upgrading is defined) }}
     _ufm_telemetry_utm_failure: >-
       {{ {'msg': _utm_result.msg, 'settled': []}
       if _ufm_telemetry_upgrading is defined and _utm_result.utm_answered is defined else _ufm_telemetry_utm_failure }}

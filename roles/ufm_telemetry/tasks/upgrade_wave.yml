@@ -6,8 +6,8 @@
       {{ _ufm_telemetry_plan.work.values() | map(attribute='steps') | flatten | selectattr('wave', 'eq', _ufm_telemetry_wave) | list }}
     _ufm_telemetry_waiting: >-
       {{ _ufm_telemetry_work.steps | default([]) | rejectattr('wave', 'eq', _ufm_telemetry_wave) | map(attribute='port') | list }}
-    _ufm_telemetry_now: >-
-      {{ ufm_telemetry_instances | rejectattr('port', 'in', _ufm_telemetry_waiting + _ufm_telemetry_waiting | map('string') | list) | list }}
+    _ufm_telemetry_by_port: "{{ ufm_telemetry_instances | map(attribute='port') | map('int') | zip(ufm_telemetry_instances) | list }}"
+    _ufm_telemetry_now: "{{ _ufm_telemetry_by_port | rejectattr('0', 'in', _ufm_telemetry_waiting) | map('last') | list }}"
     _ufm_telemetry_refusals: >-
       {{ _ufm_telemetry_leaders.utm_url.values() | map('extract', hostvars, '_ufm_telemetry_utm_failure') | select | map(attribute='msg') | list }}
   block:
@@ -51,8 +51,7 @@
         _ufm_telemetry_step: Take the wave back to its previous version
         _ufm_telemetry_call:
           state: rolled_back
-          instances: >-
-            {{ _ufm_telemetry_now | selectattr('port', 'in', _ufm_telemetry_replaced + _ufm_telemetry_replaced | map('string') | list) | list }}
+          instances: "{{ _ufm_telemetry_by_port | selectattr('0', 'in', _ufm_telemetry_replaced) | map('last') | list }}"
         _ufm_telemetry_judged: true
       ignore_unreachable: true
       when: _ufm_telemetry_trouble != [] and _ufm_telemetry_replaced != []
