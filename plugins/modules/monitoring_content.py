@@ -20,13 +20,14 @@ options:
   dts_services:
     description:
       - The C(services) that M(aifabric.telemetry.dts_info) returns. An empty list removes the job.
-      - Targets get the label C(dpu_instance).
+      - Targets get the labels C(dpu_instance) and C(host_node), and their counters the DPU's name as C(dpu).
     type: list
     elements: dict
   dts_discovery:
     description:
       - V(endpointslice) follows DPF's new service names by itself.
-      - V(srv) asks cluster DNS. It needs a run after each new service name, and finds nothing beyond about 500 DPUs.
+      - V(srv) asks cluster DNS. It needs a run after each new service name. It is refused for a Service that is not
+        headless, or whose DPUs do not fit in one DNS reply (about 500), and warns from 80% of that.
     type: str
     choices: [endpointslice, srv]
     default: endpointslice
@@ -121,7 +122,7 @@ from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
 from ..module_utils.monitoring.content import Content, Planner, ti_planner
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
-from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job
+from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
 
 INSTANCE = {
     "address": {"type": "str", "required": True},
@@ -165,7 +166,10 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     content = Content(Kube(params, params["timeout"]), Stack(params["namespace"], params["release"]), check_mode)
     if params["state"] == "absent":
         return content.absent()
-    return content.present(planners(params), params["wait_timeout"])
+    result = content.present(planners(params), params["wait_timeout"])
+    if params["dts_discovery"] == "srv":
+        result["warnings"] += srv_warnings(params["dts_services"] or [])
+    return result
 
 
 def main() -> None:

@@ -99,6 +99,7 @@ query_results:
     down: [{metric: {}, value: [1767225600, "2"]}]
 """
 
+import time
 from dataclasses import asdict
 from functools import partial
 from typing import Any, Callable
@@ -107,7 +108,7 @@ from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput, NotYet
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring.freshness import DPU, TI, examine, explain
+from ..module_utils.monitoring.freshness import DPU, TI, examine, explain, hold_off
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
 from ..module_utils.monitoring.prometheus import Prometheus, at_url, through_proxy
 from ..module_utils.waiting import wait_for
@@ -131,7 +132,8 @@ def connector(params: dict[str, Any]) -> Callable[[], Prometheus]:
     return partial(through_proxy, Kube(params, params["timeout"]), Stack(params["namespace"], params["release"]))
 
 
-def look(prometheus: Prometheus, params: dict[str, Any]) -> dict[str, Any]:
+def look(prometheus: Prometheus, params: dict[str, Any], deadline: float) -> dict[str, Any]:
+    hold_off(prometheus, {TI: params["expected_tis"], DPU: params["expected_dpus"]}, params["max_age"], deadline)
     targets = prometheus.targets()
     tis, ti_problems = examine(prometheus, targets, TI, params["expected_tis"] or [], params["max_age"])
     dpus, dpu_problems = examine(prometheus, targets, DPU, params["expected_dpus"] or [], params["max_age"])
@@ -150,8 +152,9 @@ def run(params: dict[str, Any]) -> dict[str, Any]:
     if params["max_age"] < 1:
         raise InvalidInput(f"max_age is {params['max_age']}. Give a positive number of seconds.")
     connect = connector(params)
+    deadline = time.monotonic() + params["wait_timeout"]
     return wait_for(
-        lambda: look(connect(), params),
+        lambda: look(connect(), params, deadline),
         timeout=params["wait_timeout"],
         what="fresh samples" if params["expected_tis"] or params["expected_dpus"] else "Prometheus",
         remedy="If it is only slow, raise wait_timeout.",

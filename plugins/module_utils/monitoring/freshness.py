@@ -1,21 +1,24 @@
-"""Whether Prometheus holds recent counters from each expected TI and DPU, in at most three queries for each job."""
+"""Whether Prometheus holds recent counters from each expected TI and DPU, in a few queries at any fleet size."""
 
 from __future__ import annotations
 
 import json
 import re
+import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Callable
 
-from ..errors import InvalidInput, listing
+from ..errors import InvalidInput, NotYet, listing
 from . import ti_targets
 from .prometheus import Prometheus, Target
 from .scrape_jobs import DTS_JOB, TI_JOB
 
 _NOT_FROM_THE_TARGET = "up|scrape_.*|ALERTS.*|.*:aifabric_.*"
 _NAMED_IN_A_QUERY = 50  # more would make the URL too long for some proxies
+_SEARCHES = 4  # for counters other than the usual one
+_LAST_LOOK = 1  # seconds before a wait's end from which a poll may be its last
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,11 @@ def examine(
                 by_key[key].append(target)
     wanted = {name: by_key[kind.key(name)] for name in sorted(set(expected))}
     up = {target.instance for group in wanted.values() for target in group if target.health == "up"}
-    recent = _with_recent_counters(prometheus, kind, up, max_age)
-    serving = _instances(prometheus, f'scrape_samples_scraped{{job="{kind.job}"}} > 0') if up - recent else set()
+    recent = up & _with_counter(prometheus, kind, [kind.usual_counter], max_age) if up else set()
+    serving: set[str] = set()
+    if up - recent:
+        serving = _instances(prometheus, f'scrape_samples_scraped{{job="{kind.job}"}} > 0')
+        recent |= _with_any_counter(prometheus, kind, (up - recent) & serving, max_age)
 
     fresh, problems = [], []
     for name, group in wanted.items():
@@ -72,6 +78,18 @@ def examine(
         else:
             problems.append(Problem(kind.label, name, *_cause(group, serving, kind, max_age)))
     return fresh, problems
+
+
+def hold_off(prometheus: Prometheus, expected: Mapping[Kind, Iterable[str]], max_age: int, deadline: float) -> None:
+    """Raises NotYet until all are fresh or the wait ends, at `deadline` on the monotonic clock.
+
+    The list of targets takes megabytes in a large fleet, and only the verdict needs it. So polls go by `up`.
+    """
+    for kind, names in expected.items():
+        if names and time.monotonic() < deadline - _LAST_LOOK:
+            _, problems = examine(prometheus, _targets_that_are_up(prometheus, kind), kind, names, max_age)
+            if problems and time.monotonic() < deadline - _LAST_LOOK:
+                raise NotYet(f"No fresh samples of {kind.label} {listing([problem.name for problem in problems])}.")
 
 
 def explain(problems: list[Problem], limit: int = 10) -> str:
@@ -98,20 +116,43 @@ def _cause(group: list[Target], serving: set[str], kind: Kind, max_age: int) -> 
     return "no_samples", "no samples, as it has not been scraped yet"
 
 
-def _with_recent_counters(prometheus: Prometheus, kind: Kind, instances: set[str], max_age: int) -> set[str]:
+def _targets_that_are_up(prometheus: Prometheus, kind: Kind) -> list[Target]:
+    samples = prometheus.query(f'group by (instance, dpu_instance, ti_host) (up{{job="{kind.job}"}} == 1)')
+    return [Target(kind.job, sample["metric"].get("instance", ""), "up", "", sample["metric"]) for sample in samples]
+
+
+def _with_any_counter(prometheus: Prometheus, kind: Kind, instances: set[str], max_age: int) -> set[str]:
+    """Reads every series of a few instances only, and then asks the others for the counters that those have.
+
+    Reading every series of a fleet could exhaust Prometheus's memory. What the searches do not reach is not fresh.
+    """
+    found: set[str] = set()
+    rest = sorted(instances)
+    for _ in range(_SEARCHES):
+        few, rest = rest[:_NAMED_IN_A_QUERY], rest[_NAMED_IN_A_QUERY:]
+        if not few:
+            break
+        series = _recent(kind, f'__name__!~"{_NOT_FROM_THE_TARGET}",instance=~{_any_of(few)}', max_age)
+        examples = [sample["metric"] for sample in prometheus.query(f"topk by (instance) (1, {series})")]
+        found |= {example["instance"] for example in examples}
+        if rest and examples:
+            found |= _with_counter(prometheus, kind, {example["__name__"] for example in examples}, max_age)
+            rest = [instance for instance in rest if instance not in found]
+    return found & instances
+
+
+def _with_counter(prometheus: Prometheus, kind: Kind, counters: Iterable[str], max_age: int) -> set[str]:
+    return _instances(prometheus, _recent(kind, f"__name__=~{_any_of(counters)}", max_age))
+
+
+def _recent(kind: Kind, matchers: str, max_age: int) -> str:
     """A range selects by the samples' own timestamps. last_over_time keeps metric names, so series cannot collide."""
-
-    def ask(matchers: str) -> set[str]:
-        series = f'{{job="{kind.job}",{matchers}}}[{max_age}s]'
-        return instances & _instances(prometheus, f"group by (instance) (last_over_time({series}))")
-
-    recent = ask(f'__name__="{kind.usual_counter}"') if instances else set()
-    rest = sorted(instances - recent)
-    if rest:
-        only = f",instance=~{json.dumps('|'.join(map(re.escape, rest)))}" if len(rest) <= _NAMED_IN_A_QUERY else ""
-        recent |= ask(f'__name__!~"{_NOT_FROM_THE_TARGET}"{only}')
-    return recent
+    return f'last_over_time({{job="{kind.job}",{matchers}}}[{max_age}s])'
 
 
-def _instances(prometheus: Prometheus, expression: str) -> set[str]:
-    return {sample["metric"].get("instance", "") for sample in prometheus.query(expression)}
+def _any_of(texts: Iterable[str]) -> str:
+    return json.dumps("|".join(map(re.escape, sorted(texts))))
+
+
+def _instances(prometheus: Prometheus, series: str) -> set[str]:
+    return {sample["metric"].get("instance", "") for sample in prometheus.query(f"group by (instance) ({series})")}

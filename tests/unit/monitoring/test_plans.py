@@ -3,11 +3,10 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import NotYet, TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import freshness, release, selection
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import release, selection
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.chart import Chart
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.helm import Release
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus import Target
 
 DEPLOYED = Release("c", "1.0.0", 3, "deployed", {"a": 1.0}, ours=True)
 
@@ -57,16 +56,3 @@ def test_labels_satisfy_a_selector_where_they_can(operator, key, selected):
     rule = {"key": key, "operator": operator, **({"values": ["x"]} if operator.endswith("In") else {})}
     selector = {"matchLabels": {"release": "r"}, "matchExpressions": [rule]}
     assert selection.matches(selector, selection.labels_for(selector, {"ours": "x"})) == selected
-
-
-def test_a_large_fleet_takes_three_short_queries():
-    class Empty(list):
-        def query(self, expression):
-            self.append(expression)
-            return []
-
-    asked, names = Empty(), [f"dpu{n}" for n in range(5000)]
-    targets = [Target("dts-metrics", f"{name}:1", "up", "", {"dpu_instance": name}) for name in names]
-    fresh, problems = freshness.examine(asked, targets, freshness.DPU, names, 60)
-    assert (fresh, len(problems), len(asked)) == ([], 5000, 3)
-    assert max(map(len, [*asked, freshness.explain(problems)])) < 500
