@@ -16,7 +16,8 @@ _SECRET_NAME = re.compile(
 )
 # These name or describe a secret. Their values are common words, which Ansible would blank in every message.
 _PLAIN_NAME = re.compile(
-    r"name|key|type|kind|apiVersion|existingSecret|secretName|(user|password|topology)Key|imagePullSecrets|externalUrl"
+    r"name|key|type|kind|apiVersion|(existing|config)Secret|secretName|(user|password|topology)Key"
+    r"|imagePullSecrets|externalUrl"
 )
 _SECRET_TEXT = re.compile(r"\n|://[^/]*@|(pass|secret|token|key)\w*\"?\s*[=:]", re.IGNORECASE)
 

@@ -1,20 +1,34 @@
-"""What outlives the release: Grafana's password and the volume claims."""
+"""What outlives the release: our Secrets and the volume claims."""
 
 from __future__ import annotations
 
-import base64
 import secrets
 
 from ..kube import Json, Kube, Resource, dig
+from .credentials import data_of, encode
+from .grafana_login import PASSWORD, USER
 from .objects import CHART_NAME, INSTANCE, PROMETHEUSES, SECRETS, Stack, labels_of, list_if_served, name_of
 
 CLAIMS = Resource("v1", "persistentvolumeclaims")
+STATEFUL_SETS = Resource("apps/v1", "statefulsets")
 _OPERATED = (PROMETHEUSES, Resource("monitoring.coreos.com/v1", "alertmanagers"))
-_LOGIN_KEYS = ("admin-user", "admin-password")
+_PROGRAM = "app.kubernetes.io/name"
 
 
 def grafana_secret_name(stack: Stack) -> str:
     return f"{stack.release}-grafana-admin"
+
+
+def alerting_secret_name(stack: Stack) -> str:
+    return f"{stack.release}-alert-receivers"
+
+
+def remote_write_secret_name(stack: Stack) -> str:
+    return f"{stack.release}-remote-write"
+
+
+def grafana_selector(stack: Stack) -> str:
+    return f"{INSTANCE}={stack.release},{_PROGRAM}=grafana"
 
 
 def uses_grafana_secret(stack: Stack, values: Json) -> bool:
@@ -22,32 +36,50 @@ def uses_grafana_secret(stack: Stack, values: Json) -> bool:
     return named and dig(values, "grafana", "enabled") is not False
 
 
-def create_grafana_secret(kube: Kube, stack: Stack, values: Json) -> None:
+def first_login(kube: Kube, stack: Stack, values: Json, *, inherit: bool) -> dict[str, str]:
     """A Grafana that already ran keeps the login in its database, so the chart's earlier Secret is carried over."""
-    login = (dig(values, "grafana", "adminUser") or "admin", secrets.token_urlsafe(24))
-    data = {key: base64.b64encode(str(text).encode()).decode() for key, text in zip(_LOGIN_KEYS, login)}
-    for earlier in kube.list(SECRETS, stack.namespace, f"{INSTANCE}={stack.release},app.kubernetes.io/name=grafana"):
-        data.update({key: earlier["data"][key] for key in _LOGIN_KEYS if dig(earlier, "data", key)})
-    metadata = {"name": grafana_secret_name(stack), "labels": stack.labels}
-    kube.create(SECRETS, stack.namespace, {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data})
+    login = encode({USER: str(dig(values, "grafana", "adminUser") or "admin"), PASSWORD: secrets.token_urlsafe(24)})
+    for earlier in map(data_of, kube.list(SECRETS, stack.namespace, grafana_selector(stack))):
+        login.update({key: earlier[key] for key in ((USER, PASSWORD) if inherit else (USER,)) if earlier.get(key)})
+    return login
 
 
 def find(kube: Kube, stack: Stack) -> list[tuple[Resource, str]]:
-    """The stack's claims and our Secret, also after the release has gone."""
+    """The stack's claims and our Secrets, also after the release has gone."""
+    found = [(CLAIMS, name_of(claim)) for claim in _claims(kube, stack, _server_names(kube, stack))]
+    for name in (grafana_secret_name(stack), alerting_secret_name(stack), remote_write_secret_name(stack)):
+        secret = kube.get(SECRETS, stack.namespace, name)
+        if secret and stack.owns(secret):
+            found.append((SECRETS, name))
+    return found
+
+
+def claims_and_templates(kube: Kube, stack: Stack) -> tuple[dict[str, list[Json]], dict[str, Json]]:
+    """The claims of each server, and the claim template of its StatefulSet."""
     servers = _server_names(kube, stack)
-    found = [
-        (CLAIMS, name_of(claim))
+    claims: dict[str, list[Json]] = {}
+    for claim in _claims(kube, stack, servers):
+        claims.setdefault(labels_of(claim)[_PROGRAM], []).append(claim)
+    templates = {}
+    for stateful_set in kube.list(STATEFUL_SETS, stack.namespace):
+        labels = dig(stateful_set, "spec", "selector", "matchLabels") or {}
+        if _belongs(labels, stack, servers) and stateful_set["spec"].get("volumeClaimTemplates"):
+            templates[labels[_PROGRAM]] = stateful_set["spec"]["volumeClaimTemplates"][0]
+    return claims, templates
+
+
+def _claims(kube: Kube, stack: Stack, servers: set[str]) -> list[Json]:
+    return [
+        claim
         for claim in kube.list(CLAIMS, stack.namespace)
         if not claim["metadata"].get("deletionTimestamp") and _belongs(labels_of(claim), stack, servers)
     ]
-    secret = kube.get(SECRETS, stack.namespace, grafana_secret_name(stack))
-    return [*found, (SECRETS, name_of(secret))] if secret and stack.owns(secret) else found
 
 
 def _belongs(labels: dict[str, str], stack: Stack, servers: set[str]) -> bool:
-    if labels.get("app.kubernetes.io/name") == "grafana":
+    if labels.get(_PROGRAM) == "grafana":
         return labels.get(INSTANCE) == stack.release
-    return labels.get("app.kubernetes.io/name") in ("prometheus", "alertmanager") and labels.get(INSTANCE) in servers
+    return labels.get(_PROGRAM) in ("prometheus", "alertmanager") and labels.get(INSTANCE) in servers
 
 
 def _server_names(kube: Kube, stack: Stack) -> set[str]:

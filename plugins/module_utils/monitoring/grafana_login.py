@@ -1,0 +1,89 @@
+"""Grafana's admin password: generated once, and rotated on request.
+
+Grafana reads its Secret only when it creates its database. So a rotation counts up a number on the Secret, which
+becomes an annotation of the pod, and the restarted container resets the password before it starts the server. The
+Secret keeps the earlier passwords until that pod is ready.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..errors import InvalidInput, NotYet
+from ..kube import Json, dig
+from .credentials import SecretPlan, annotations_of, data_of, encode
+from .objects import name_of
+
+USER, PASSWORD = "admin-user", "admin-password"
+EARLIER = "admin-password-before-"
+ROTATION = "aifabric.telemetry/login-rotation"
+VERSION = "aifabric.telemetry/login-version"
+SHORTEST = 8
+# In Grafana's own container, which has the image, the volume and the database settings. printf is built into the
+# shell, so the password is on no command line.
+RESET_AND_START = (
+    'printf "%s\\n" "$GF_SECURITY_ADMIN_PASSWORD" | grafana cli --homepath "$GF_PATHS_HOME" '
+    '--config "$GF_PATHS_CONFIG" admin reset-admin-password --password-from-stdin && exec /run.sh "$@"'
+)
+
+
+@dataclass(frozen=True)
+class Wish:
+    password: str | None = field(default=None, repr=False)
+    version: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.password and self.version:
+            raise InvalidInput("Give grafana_password or grafana_password_version, not both.")
+        if self.password and (len(self.password) < SHORTEST or not self.password.isprintable()):
+            raise InvalidInput(f"Give a grafana_password of at least {SHORTEST} characters, on one line.")
+
+    def __bool__(self) -> bool:
+        return bool(self.password or self.version)
+
+
+def plan(name: str, seen: Json | None, wish: Wish, first: dict[str, str], *, has_database: bool) -> SecretPlan:
+    """`first` is the encoded login of a new Secret, with a fresh password."""
+    held = data_of(seen)
+    data = {**first, **{key: value for key, value in held.items() if not key.startswith(EARLIER)}}
+    marks = {key: value for key, value in annotations_of(seen).items() if key in (ROTATION, VERSION)}
+    if wish.password:
+        data.update(encode({PASSWORD: wish.password}))
+    elif wish.version and wish.version != marks.get(VERSION):
+        data[PASSWORD], marks[VERSION] = first[PASSWORD], wish.version
+    interim = {}
+    if wish and data[PASSWORD] != held.get(PASSWORD) and (held or has_database):
+        marks[ROTATION] = str(int(marks.get(ROTATION, "0")) + 1)
+        interim[EARLIER + marks[ROTATION]] = held.get(PASSWORD, "")
+    return SecretPlan(name, seen, data, interim, marks)
+
+
+def values(login: SecretPlan) -> Json:
+    if ROTATION not in login.annotations:
+        return {}
+    command = ["/bin/sh", "-c", RESET_AND_START, "grafana"]
+    return {"grafana": {"command": command, "podAnnotations": {ROTATION: login.annotations[ROTATION]}}}
+
+
+def obstacles(grafana: Json) -> list[str]:
+    """The user's values of Grafana that would keep a rotation from reaching it."""
+    found = [key for key in ("command", "podAnnotations") if key in grafana and not isinstance(grafana[key], dict)]
+    if dig(grafana, "admin", "passwordKey") not in (None, PASSWORD):
+        found.append("admin.passwordKey")
+    own = ("GF_SECURITY_ADMIN_PASSWORD", "GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION")
+    return found + [f"env.{name}" for name in grafana.get("env") or {} if name.startswith(own)]
+
+
+def require_restarted(workloads: list[Json], login: SecretPlan) -> None:
+    if not workloads:
+        raise NotYet("The release has no Grafana.")
+    for workload in workloads:
+        subject, status = f"Grafana {name_of(workload)}", workload.get("status") or {}
+        if annotations_of(workload["spec"]["template"]).get(ROTATION) != login.annotations[ROTATION]:
+            raise NotYet(f"{subject} does not have the new pod template.")
+        if status.get("observedGeneration") != workload["metadata"]["generation"]:
+            raise NotYet(f"{subject} has not begun to restart.")
+        wanted = max(workload["spec"]["replicas"], 1)
+        pods, updated, ready = (status.get(count, 0) for count in ("replicas", "updatedReplicas", "readyReplicas"))
+        if (pods, updated, ready) != (wanted,) * 3 or status.get("currentRevision") != status.get("updateRevision"):
+            raise NotYet(f"{subject} has {updated} of {wanted} pods updated, and {ready} ready.")
