@@ -9,7 +9,9 @@ description:
   - Returns the scrape target of every DPU, or fails. It never returns a part of a DNS reply as the whole.
   - A truncated UDP reply is retried over TCP. One DNS message holds only about 500 DPUs. Beyond that the lookup reads
     the EndpointSlices if it has O(kubeconfig) or O(host), and fails if not.
-  - With no term it asks Kubernetes for the current DTS services, and returns the DPUs of all of them.
+  - With no term it asks Kubernetes for the current DTS services, and returns the DPUs of all of them. During a
+    rollout, that includes the DPUs that only an older revision serves.
+  - It warns when a service has 900 of the 1,000 endpoints that one EndpointSlice holds.
 extends_documentation_fragment:
   - aifabric.telemetry.k8s
 requirements:
@@ -95,18 +97,16 @@ _raw:
       type: str
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
 from ..module_utils.dpf.discovery import Discovery
 from ..module_utils.dpf.targets import as_result
 from ..module_utils.errors import InvalidInput, TelemetryError
-from ..module_utils.kube_options import AUTH_OPTIONS
+from ..plugin_utils.kube_auth import authentication, checked_timeout
 
 OWN_OPTIONS = (
     "source",
@@ -126,16 +126,14 @@ class LookupModule(LookupBase):
         own = {key: given.pop(key) for key in OWN_OPTIONS if key in given}
         self.set_options(var_options=variables, direct={key: value for key, value in own.items() if value is not None})
         try:
-            return self._targets(
-                terms, {key: self.get_option(key) for key in OWN_OPTIONS}, _authentication(_plain(given))
-            )
+            options = {key: self.get_option(key) for key in OWN_OPTIONS}
+            return self._targets(terms, options, authentication(given, "dpu_targets", "lookup"))
         except TelemetryError as error:
             message = str(error)
         raise AnsibleLookupError(message)  # outside the except block, where Ansible would repeat the cause
 
     def _targets(self, terms: list[Any], options: dict[str, Any], auth: dict[str, Any]) -> list[dict[str, Any]]:
-        if not 0 < options["timeout"] <= 86400:
-            raise InvalidInput(f"timeout is {options['timeout']}. Give a positive number of seconds, at most 86400.")
+        checked_timeout(options["timeout"])
         names = [name for term in terms for name in (term if isinstance(term, list) else [term])]
         if not all(isinstance(name, str) for name in names):
             raise InvalidInput("A term is not text. Give service names or SRV names, or no term for every DTS.")
@@ -144,24 +142,3 @@ class LookupModule(LookupBase):
         for warning in discovery.warnings:
             Display().warning(warning)
         return as_result(targets)
-
-
-def _plain(value: Any) -> Any:
-    """Without Ansible's lazy containers and vault strings: a copy of one copies the template engine with it."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(value[key]) for key in value}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    return value if value is None or isinstance(value, (bool, int, float)) else str(value)
-
-
-def _authentication(given: dict[str, Any]) -> dict[str, Any]:
-    """By the modules' own specification, so that aliases and K8S_AUTH_* variables mean the same here."""
-    spec = {name: {**option, "no_log": False} for name, option in AUTH_OPTIONS.items()}
-    checked = ArgumentSpecValidator(spec).validate({key: value for key, value in given.items() if value is not None})
-    if checked.unsupported_parameters:
-        unknown = ", ".join(sorted(map(str, checked.unsupported_parameters)))
-        raise InvalidInput(f"dpu_targets has no option {unknown}. See ansible-doc -t lookup for those that it has.")
-    if checked.error_messages:
-        raise InvalidInput(" ".join(checked.error_messages))
-    return checked.validated_parameters

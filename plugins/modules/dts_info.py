@@ -7,6 +7,9 @@ short_description: List the DTS services of a DPF cluster and the DPUs behind th
 version_added: 0.1.0
 description:
   - Finds the DOCA Telemetry Service (DTS) among DPF's objects, and reads its targets from the EndpointSlices.
+  - It warns when a service has 900 of the 1,000 endpoints that one EndpointSlice holds.
+  - The names of DPUs and hosts come from DPF's DPU and DPUNode objects. Without the right to list those, it warns and
+    gives the names that the endpoints have.
   - With O(srv_names) it asks DNS instead, from the host that it runs on, such as a node of the cluster. That takes
     no kubeconfig and no Kubernetes library, only C(dig) or the Python library C(dnspython).
 author: The aifabric.telemetry maintainers
@@ -69,8 +72,8 @@ EXAMPLES = r"""
 
 - name: Check that a cluster node's DNS lists the same DPUs
   aifabric.telemetry.dts_info:
-    srv_names: "{{ dts.services | selectattr('current') | map(attribute='srv_name') }}"
-    expected_targets: "{{ dts.targets }}"
+    srv_names: "{{ dts.services | selectattr('targets') | map(attribute='srv_name') }}"
+    expected_targets: "{{ dts.services | map(attribute='targets') | flatten }}"
   delegate_to: master1
 """
 
@@ -131,7 +134,9 @@ services:
       type: list
       elements: dict
 targets:
-  description: The DPUs of all current services, sorted as plain text by C(dpu_instance), without duplicates.
+  description:
+    - The DPUs of all services, sorted as plain text by C(dpu_instance), without duplicates.
+    - During a rollout, each DPU is listed under the youngest revision that has it.
   returned: success
   type: list
   elements: dict
@@ -152,6 +157,16 @@ targets:
       description: The address to scrape. Null when DNS gives none.
       type: str
       sample: 10.0.110.71
+    dpu:
+      description: The name of the DPU object. Null when the endpoint has no host name and fits no single DPU.
+      returned: without O(srv_names)
+      type: str
+      sample: worker1-0000-89-00
+    host_node:
+      description: The Kubernetes node of the DPU's host, or DPF's name for a host that is no node. Null if unknown.
+      returned: without O(srv_names)
+      type: str
+      sample: worker1
 """
 
 from typing import Any
@@ -188,8 +203,8 @@ def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
         if params["allow_missing"]:
             return {"services": [], "targets": []}
         raise
-    found = survey(kube, params["namespace"], workloads, params["cluster_domain"])
-    return {"services": found.services, "targets": as_result(found.targets), "warnings": found.warnings}
+    found = survey(kube, params["namespace"], workloads, params["cluster_domain"], names=True)
+    return {"services": found.services, "targets": as_result(found.targets, names=True), "warnings": found.warnings}
 
 
 def from_dns(params: dict[str, Any]) -> dict[str, Any]:

@@ -45,6 +45,7 @@ options:
   wait:
     description:
       - Wait until DPF reports the new spec as ready and has published the port, or has withdrawn it.
+      - With nothing to write and the port published, pods that are not ready give a warning instead of a wait.
       - With V(false), the node effect stays off until a later run sees the change on the generated DPUService.
     type: bool
     default: true

@@ -10,7 +10,7 @@ from ..errors import TelemetryError, listing, require_library
 from ..kube import Kube
 from . import dns_clients
 from .finding import NoDts, read_cluster
-from .published import read_slices
+from .published import crowding, read_slices
 from .srv import Incomplete, Resolver
 from .survey import survey
 from .targets import NoTargets, ServicePort, Target, dns_name
@@ -50,7 +50,7 @@ class Discovery:
             return self._nothing(error)
 
     def current(self) -> list[Target]:
-        """The DPUs of every current DTS service."""
+        """The DPUs of every DTS. During a rollout, each is listed under the youngest revision that has it."""
         namespace, source = self._options["namespace"], self._options["source"]
         try:
             workloads = read_cluster(self._kube, namespace).find(self._options["name"])
@@ -58,21 +58,20 @@ class Discovery:
             return self._nothing(error)
         found = survey(self._kube, namespace, workloads, self._options["cluster_domain"])
         self.warnings += found.warnings
-        services = [service for service in found.services if service["current"]]
-        closed = [service["name"] for service in services if not service["exposed"]]
+        closed = [service["name"] for service in found.services if service["current"] and not service["exposed"]]
         if closed:
             self._nothing(NoTargets(f"DTS is not exposed on {listing(closed)}. Run the dts role or dts_service."))
         if not found.targets:
             return self._nothing(NoTargets(f"DTS in namespace {namespace} has no endpoints. Check DPF's DPUs."))
         if source == "endpointslice" or (source == "auto" and not self._options["nameserver"]):
             return found.targets
-        # Kubernetes lists DPUs for these names, so here a missing name is a fault even with allow_empty.
-        return [
-            target
-            for service in services
-            if service["targets"]
-            for target in self._from_dns(service["srv_name"], may_fall_back=True)
-        ]
+        chosen, targets = {target.host for target in found.targets}, []
+        for service in found.services:
+            if any(target["host"] in chosen for target in service["targets"]):
+                # Kubernetes lists DPUs for this name, so here a missing name is a fault even with allow_empty.
+                answer = self._from_dns(service["srv_name"], may_fall_back=True)
+                targets += [target for target in answer if service["current"] or target.host in chosen]
+        return targets
 
     def _from_dns(self, name: str, *, may_fall_back: bool) -> list[Target]:
         try:
@@ -87,7 +86,9 @@ class Discovery:
 
     def _from_slices(self, name: str) -> list[Target]:
         port = ServicePort.parse(name)
-        targets = port.targets(read_slices(self._kube, port.namespace, [port.service])[port.service])
+        slices = read_slices(self._kube, port.namespace, [port.service])[port.service]
+        self.warnings += crowding(port.service, slices)
+        targets = port.targets(slices)
         if not targets:
             raise NoTargets(
                 f"No EndpointSlice of the Service {port.namespace}/{port.service} has endpoints with the port "

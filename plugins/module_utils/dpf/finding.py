@@ -50,8 +50,13 @@ class Workload:
     def current(self) -> list[Json]:
         """DPF pauses a revision when it makes the next. If all are paused, the youngest is still the one in use."""
         alive = [revision for revision in self.revisions if not is_deleting(revision)]
-        alive.sort(key=lambda revision: revision["metadata"].get("creationTimestamp", ""))
+        alive.sort(key=_created)
         return [revision for revision in alive if not is_paused(revision)] or alive[-1:]
+
+    @property
+    def superseded(self) -> list[Json]:
+        """The other revisions, youngest first. They serve the DPUs that a rollout has not reached."""
+        return sorted((item for item in self.revisions if item not in self.current), key=_created, reverse=True)
 
     @property
     def is_dts(self) -> bool:
@@ -177,6 +182,10 @@ def _key_of(service: Json, deployment: str, keys: list[str]) -> str:
     name = name_of(service)
     oldest_form = next((key for key in keys if name == f"{deployment}-{key}"), None)
     return dig(service, "metadata", "labels", SERVICE_KEY) or oldest_form or re.sub(SUFFIX + "$", "", name)
+
+
+def _created(obj: Json) -> str:
+    return obj["metadata"].get("creationTimestamp", "")
 
 
 def _literal(name: str) -> str:

@@ -8,6 +8,8 @@ DEPLOYMENTS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpudeployments")
 CONFIGURATIONS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuserviceconfigurations")
 TEMPLATES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservicetemplates")
 DPU_SERVICES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservices")
+DPUS = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpus")
+DPU_NODES = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpunodes")
 SLICES = Resource("discovery.k8s.io/v1", "endpointslices")
 
 NAMESPACE = "dpf-operator-system"

@@ -150,7 +150,9 @@ def _move_ports(owner: Json, users: list[Workload], target: Ports, wanted: Wante
             patch = _joined(patch, _annotations({STALE_VERSIONS: ",".join(stale)}))
     if annotation(owner, STALE_VERSIONS) is not None and not wanted.present:  # those versions are right again
         patch = _joined(patch, _annotations({STALE_VERSIONS: None}))
-    return Change(owner, patch, f"DTS is updated in place, and its pods may restart. {_NO_EFFECT}")
+    deployments = sorted({workload.deployment for workload in users if workload.deployment})
+    shared = f" in the DPUDeployments {', '.join(deployments)}" if len(deployments) > 1 else ""
+    return Change(owner, patch, f"DTS is updated in place{shared}, and its pods may restart. {_NO_EFFECT}")
 
 
 def _ports_patch(owner: Json, target: Ports) -> Json:

@@ -10,6 +10,8 @@ from .objects import PORT_NAME, SLICES, dts_port, is_paused, name_of, named_port
 
 SERVICE_NAME = "kubernetes.io/service-name"
 CONDITIONS = ("ConfigPortsReconciled", "ApplicationsReady")
+SLICE_LIMIT = 1000  # the API server refuses a slice with more endpoints
+SLICE_NEARLY_FULL = 900
 
 
 def read_slices(kube: Kube, namespace: str, services: Iterable[str]) -> dict[str, list[Json]]:
@@ -19,6 +21,18 @@ def read_slices(kube: Kube, namespace: str, services: Iterable[str]) -> dict[str
         for item in kube.list(SLICES, namespace, labels=f"{SERVICE_NAME} in ({','.join(found)})"):
             found[item["metadata"]["labels"][SERVICE_NAME]].append(item)
     return found
+
+
+def crowding(service: str, slices: Iterable[Json]) -> list[str]:
+    """A warning, if the Service is running out of room for endpoints."""
+    fullest = max((len(item.get("endpoints") or []) for item in slices), default=0)
+    if fullest < SLICE_NEARLY_FULL:
+        return []
+    return [
+        f"The Service {service} has {fullest} endpoints in one EndpointSlice, which holds at most {SLICE_LIMIT}. "
+        "DPF writes one slice for a service, and cannot update it beyond that. Put further DPUs in another "
+        "DPUDeployment with its own DTS."
+    ]
 
 
 def condition(service: Json, kind: str) -> Json | None:
@@ -59,6 +73,12 @@ class Published:
         if not self.has_port(service):
             return f"The Service and EndpointSlice of {title(service)} do not have the port {PORT_NAME}."
         return None
+
+    def is_only_unhealthy(self, service: Json) -> bool:
+        """Whether DPF has done its part for the port, whatever the state of the pods behind it."""
+        ports, applications = (condition(service, kind) for kind in CONDITIONS)
+        reconciled = dig(ports, "status") == "True" and applications is not None
+        return self.has_port(service) and (reconciled or is_paused(service))
 
     def why_not_gone(self, service: Json) -> str | None:
         if named_port(dig(self.services.get(name_of(service)), "spec")):

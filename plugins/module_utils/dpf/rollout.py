@@ -37,6 +37,7 @@ class Rollout:
         self._changes: dict[tuple[str, bool], Change] = {}  # a retry replaces the attempt before it
         self._release_after = 0.0
         self._wrote = False
+        self._unhealthy: list[str] = []
 
     def run(self, *, wait: bool, wait_timeout: float, check_mode: bool) -> Json:
         try:
@@ -51,7 +52,7 @@ class Rollout:
             result = self._result() if self._wrote else {"pending": bool(self._held())}
             raise TelemetryError(" ".join([str(error), *self._held()]), **result) from None
         notes = [note for owner in self._before.values() for note in remarks(owner, self._wanted.port)]
-        return {**self._result(), "warnings": (notes if self._wanted.present else []) + self._held()}
+        return {**self._result(), "warnings": (notes if self._wanted.present else []) + self._unhealthy + self._held()}
 
     def _start(self, check_mode: bool) -> None:
         try:
@@ -84,9 +85,10 @@ class Rollout:
             raise TelemetryError(f"{gone} was deleted during the run. Run again when DTS is back.")
         reasons = [self._advance(owner, cluster.users_of(owner)) for owner in owners]
         if not any(reasons):
-            services = [item for owner in owners for user in cluster.users_of(owner) for item in user.current]
-            published = Published.read(self._kube, self._namespace, services)
-            reasons = [self._why_not_published(published, service) for service in services]
+            services = [(item, owner) for owner in owners for user in cluster.users_of(owner) for item in user.current]
+            published = Published.read(self._kube, self._namespace, [service for service, _ in services])
+            self._unhealthy = []
+            reasons = [self._why_not_published(published, service, owner) for service, owner in services]
         if any(reasons):
             raise NotYet(" ".join(filter(None, reasons)))
 
@@ -104,16 +106,22 @@ class Rollout:
             self._write(change)
         return why_not_applied(owner, users)
 
-    def _why_not_published(self, published: Published, service: Json) -> str | None:
+    def _why_not_published(self, published: Published, service: Json, owner: Json) -> str | None:
         if not self._wanted.present:
             return None if dts_port(service) else published.why_not_gone(service)
+        reason = published.why_not_ready(service)
+        untouched = all(key != title(owner) for key, _ in self._changes)
+        if reason and untouched and published.is_only_unhealthy(service):
+            # One dead DPU keeps ApplicationsReady false. That must not stop a run with nothing to change.
+            self._unhealthy.append(f"{reason} Its port is published, so this run did not wait. Check DTS on its DPUs.")
+            return None
         for verdict in filter(None, (condition(service, kind) for kind in CONDITIONS)):
             if verdict.get("reason") == "Failure" or "multiple clusters" in verdict.get("message", ""):
                 raise TelemetryError(
                     f"{quote(service, verdict)} Waiting will not change that. Correct it in DPF, or take the port "
                     "back with state=absent."
                 )
-        return published.why_not_ready(service)
+        return reason
 
     def _write(self, change: Change) -> None:
         # Noted first: a write whose reply was lost comes back as a conflict, and then there is nothing left to plan.

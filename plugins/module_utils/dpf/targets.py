@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from ..errors import InvalidInput, TelemetryError
 from ..kube import Json
@@ -24,16 +24,19 @@ class Target:
     host: str
     port: int
     address: str | None
+    dpu: str | None = None
+    host_node: str | None = None
 
     @property
     def dpu_instance(self) -> str:
         return self.host.partition(".")[0]
 
 
-def as_result(targets: Iterable[Target]) -> list[Json]:
-    """Sorted as plain text, each host and port once."""
+def as_result(targets: Iterable[Target], *, names: bool = False) -> list[Json]:
+    """Sorted as plain text, each host and port once. `names` adds those of the DPU and its host."""
+    fields = ("dpu_instance", "host", "port", "address", *(("dpu", "host_node") if names else ()))
     unique = {(target.dpu_instance, target.host, target.port): target for target in targets}
-    return [{"dpu_instance": key[0], **asdict(unique[key])} for key in sorted(unique)]
+    return [{name: getattr(unique[key], name) for name in fields} for key in sorted(unique)]
 
 
 def dns_name(text: str) -> str:
@@ -83,9 +86,9 @@ class ServicePort:
             if port is None or port.get("port") is None:
                 continue
             for endpoint in endpoint_slice.get("endpoints") or []:
-                address = endpoint["addresses"][0]
-                label = endpoint.get("hostname") or _dashed(address)
-                found.append(Target(f"{label}.{domain}", port["port"], address))
+                address, dpu = endpoint["addresses"][0], endpoint.get("hostname")
+                host = f"{dpu or _dashed(address)}.{domain}"
+                found.append(Target(host, port["port"], address, dpu, endpoint.get("nodeName")))
         return found
 
 
