@@ -22,7 +22,7 @@
     - name: Refuse an inventory that is empty or only partly read
       ansible.builtin.fail:
         msg: >-
-          {{ 'A hostlist in the inventory was refused; the warning above names its faults. Correct it and run again.'
+          {{ 'A source of the inventory was refused; the warning above names its faults. Correct it and run again.'
           if _telemetry_inventory_failed is defined else
           'The inventory has no hosts. Give one with -i, or a hostlist with -e telemetry_hostlist_file=PATH.' }}
       when: _telemetry_inventory_failed is defined or groups['all'] | length == 0
