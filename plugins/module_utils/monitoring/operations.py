@@ -93,7 +93,7 @@ class Operations:
 
     def after_deploy(self) -> None:
         login = self._login
-        if login and login.surplus:
+        if login and login.surplus and grafana_login.values(login):
             wait_for(
                 lambda: grafana_login.require_restarted(self._grafana_workloads(), login),
                 timeout=self._wait_timeout,

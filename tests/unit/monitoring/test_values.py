@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import masking
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import (
     Settings,
     chart_values,
@@ -13,6 +14,7 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.valu
     same,
 )
 
+STACK = Stack("n", "r")
 keys = st.sampled_from(["grafana", "prometheus", "service", "type", "password", "x"])
 leaves = st.none() | st.booleans() | st.integers(-9, 9) | st.text(max_size=4)
 trees = st.recursive(leaves, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(keys, inner), max_leaves=8)
@@ -27,8 +29,8 @@ def paths(tree, path=()):
 
 @given(mappings)
 def test_the_user_wins_and_our_other_values_stay(overrides):
-    ours = chart_values(Settings(), {}, "s")
-    merged = chart_values(Settings(), overrides, "s")
+    ours = chart_values(Settings(), {}, STACK)
+    merged = chart_values(Settings(), overrides, STACK)
     assert paths(overrides).items() <= paths(merged).items()
     assert merged["alertmanager"] == ours["alertmanager"]
     assert merge(merged, overrides) == merged
@@ -40,11 +42,11 @@ def test_true_is_not_one():
 
 
 def test_an_empty_class_means_the_default_class():
-    assert "storageClassName" not in json.dumps(chart_values(Settings(storage_class=""), {}, "s"))
+    assert "storageClassName" not in json.dumps(chart_values(Settings(storage_class=""), {}, STACK))
 
 
 def test_a_password_of_the_user_is_not_overruled():
-    assert "admin" not in chart_values(Settings(), {"grafana": {"adminPassword": "synthetic"}}, "s")["grafana"]
+    assert "admin" not in chart_values(Settings(), {"grafana": {"adminPassword": "synthetic"}}, STACK)["grafana"]
 
 
 @pytest.mark.parametrize("size", ["10", "10GB", "0Gi", "-1Gi", ""])
@@ -73,7 +75,7 @@ def test_secrets_are_hidden(values):
 
 
 def test_our_own_values_show_in_full():
-    ours = chart_values(Settings(), {}, "s")
+    ours = chart_values(Settings(), {}, STACK)
     assert masking.masked(ours) == ours
 
 
@@ -82,3 +84,36 @@ def test_a_changed_secret_shows_as_changed():
         "token": "(hidden, changed)",
         "pass": "(hidden)",
     }
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"retention": "10"}, "retention"),
+        ({"retention": "0d"}, "retention"),
+        ({"image_registry": "https://mirror.example"}, "without scheme"),
+        ({"shards": 0}, "1 or more"),
+        ({"shards": 2}, "global_query_url"),
+        ({"global_query_url": "http://user:SYNTHETIC@query.example"}, "without a login"),
+        ({"remote_write": [{"url": "store.example"}]}, "entry 1"),
+        ({"remote_write": [{"url": "http://store.example", "password": "SYNTHETIC"}]}, "both username"),
+        ({"remote_write": [{"url": "http://store.example", "token": "SYNTHETIC", "token_secret": "a"}]}, "one kind"),
+    ],
+)
+def test_bad_settings_are_refused(settings, cause):
+    with pytest.raises(InvalidInput, match=cause) as refusal:
+        chart_values(Settings(**settings), {}, STACK)
+    assert "SYNTHETIC" not in str(refusal.value)
+
+
+def test_shards_in_the_values_need_the_global_endpoint_too():
+    sharded = {"prometheus": {"prometheusSpec": {"shards": 3}}}
+    with pytest.raises(InvalidInput, match="3 shards"):
+        chart_values(Settings(), sharded, STACK)
+    values = chart_values(Settings(global_query_url="http://query.example"), sharded, STACK)
+    assert values["grafana"]["sidecar"]["datasources"]["url"] == "http://query.example"
+
+
+def test_receivers_do_not_silently_replace_the_users_configuration():
+    with pytest.raises(InvalidInput, match="conflicts with Alertmanager's config"):
+        chart_values(Settings(alert_receivers=[{"name": "a"}]), {"alertmanager": {"config": {"route": {}}}}, STACK)

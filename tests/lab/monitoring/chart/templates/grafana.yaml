@@ -16,6 +16,9 @@ spec:
   template:
     metadata:
       labels: {{- include "subchartLabels" $part | nindent 8 }}
+      {{- with $grafana.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
     spec:
       containers:
         {{- with $grafana.sidecar.dashboards }}
@@ -35,6 +38,9 @@ spec:
         {{- end }}
         - name: grafana
           image: {{ include "image" (list . "docker.io" "grafana/grafana:11.6.0") }}
+          {{- with $grafana.command }}
+          command: {{ toJson . }}
+          {{- end }}
           env:
             - name: GF_SECURITY_ADMIN_USER
               valueFrom:

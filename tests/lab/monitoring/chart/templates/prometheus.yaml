@@ -2,7 +2,7 @@
 {{- $name := printf "%s-prometheus" (include "stem" .) }}
 {{- $part := list . "prometheus" }}
 {{- $spec := .Values.prometheus.prometheusSpec }}
-{{- $rest := omit $spec "image" "storageSpec" "additionalScrapeConfigs" "nodeSelector" "tolerations" "affinity" }}
+{{- $rest := omit $spec "image" "storageSpec" "additionalScrapeConfigs" "remoteWrite" "additionalRemoteWrite" "nodeSelector" "tolerations" "affinity" }}
 apiVersion: monitoring.coreos.com/v1
 kind: Prometheus
 metadata: {{- include "metadata" $part | nindent 2 }}
@@ -21,6 +21,9 @@ spec:
   {{- end }}
   {{- with $spec.storageSpec }}
   storage: {{ toJson . }}
+  {{- end }}
+  {{- with concat ($spec.remoteWrite | default list) ($spec.additionalRemoteWrite | default list) }}
+  remoteWrite: {{ toJson . }}
   {{- end }}
   {{- if $spec.additionalScrapeConfigs }}
   additionalScrapeConfigs: {name: {{ $name }}-scrape-confg, key: additional-scrape-configs.yaml}

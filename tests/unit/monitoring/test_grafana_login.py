@@ -1,0 +1,52 @@
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import grafana_login
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.credentials import encode
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.grafana_login import (
+    PASSWORD,
+    ROTATION,
+    USER,
+    Wish,
+)
+
+wishes = st.sampled_from([Wish(), Wish(version="1"), Wish(version="2"), Wish("synthetic-a"), Wish("synthetic-b")])
+
+
+def plan(secret, wish, fresh):
+    first = encode({USER: "admin", PASSWORD: fresh})
+    return grafana_login.plan("login", secret, wish, first, has_database=secret is not None)
+
+
+@given(st.lists(st.tuples(wishes, st.sampled_from(["after the write", "after the restart", "at the end"])), max_size=6))
+def test_wherever_runs_stop_the_secret_holds_the_working_password(runs):
+    secret = working = restarted_for = None
+    for number, (wish, stops) in enumerate(runs):
+        todo = plan(secret, wish, f"fresh-{number}")
+        data = {**(secret["data"] if secret else {}), **todo.interim, **todo.data}
+        secret = {"metadata": {"annotations": todo.annotations}, "data": data}
+        rotation = todo.annotations.get(ROTATION)
+        if working is None or (stops != "after the write" and rotation != restarted_for):
+            working, restarted_for = data[PASSWORD], rotation
+        if stops == "at the end":
+            secret["data"] = todo.data
+            assert working == todo.data[PASSWORD]
+            assert plan(secret, wish, "unused").changes() == []
+        assert working in secret["data"].values()
+        assert not plan(secret, wish, "unused").writes
+
+
+@pytest.mark.parametrize(("status", "starts"), [(0, "started\n"), (1, "")])
+def test_the_server_starts_only_after_the_reset(tmp_path, status, starts):
+    """The real shell, with a stand-in for Grafana's program that repeats its input."""
+    program = tmp_path / "grafana"
+    program.write_text(f'#!/bin/sh\nread -r line; printf "%s\\n" "$line"; exit {status}\n')
+    program.chmod(0o755)
+    password = "-n $(a) %s \\n 'synthetic'"
+    script = grafana_login.RESET_AND_START.replace("/run.sh", "/bin/echo started")
+    environment = {"PATH": str(tmp_path), "GF_SECURITY_ADMIN_PASSWORD": password}
+    done = subprocess.run(["/bin/sh", "-c", script], env=environment, capture_output=True, text=True, timeout=10)
+    assert done.stdout == f"{password}\n{starts}"
