@@ -10,8 +10,10 @@ description:
   - Compares the release's chart and values with the wanted ones, and runs Helm only when they differ or the release
     has failed. An unchanged run needs no chart repository.
   - Fetches and renders the chart, and tries its objects as dry runs, before the first write.
-  - Creates the CRDs that the cluster lacks, and never changes or deletes one.
-  - Refuses to install a second Prometheus Operator.
+  - Creates missing CRDs and applies newer ones before Helm runs. It never downgrades or deletes one.
+  - Rolls a failed upgrade back, also one after which Prometheus does not become available.
+  - Waits for another Helm that is at work on the release, and recovers a release that a killed one has left.
+  - Changes nothing, and needs no Helm, when O(mode) leads to an existing stack. It never installs a second operator.
   - Succeeds when the Prometheus object is available in its current generation.
 options:
   state:
@@ -25,6 +27,12 @@ options:
     default: false
   adopt:
     description: Upgrade or remove a release of this name that something else installed. Its values are replaced.
+    type: bool
+    default: false
+  recover:
+    description:
+      - Take a C(pending-*) or C(uninstalling) release as abandoned at once. Set it only when no Helm is running.
+      - Without it, a release of ours is recovered after three times O(helm_timeout) plus five minutes.
     type: bool
     default: false
   chart:
@@ -46,50 +54,16 @@ options:
     description: Reach the OCI registry without TLS.
     type: bool
     default: false
-  storage_class:
-    description: The class of the three volumes. An empty text means the cluster's default class.
-    type: str
-    default: local-path
-  storage_size:
-    description: The size of each volume when it is created.
-    type: str
-    default: 10Gi
-  node_selector:
-    description: The labels of the nodes to run on. The default is the control plane, and V({}) is any node.
-    type: dict
-  tolerations:
-    description: The pods' tolerations. The default tolerates the control plane's taints.
-    type: list
-    elements: dict
-  service_type:
-    description: The type of the Services of Prometheus, Alertmanager and Grafana.
-    type: str
-    choices: [ClusterIP, NodePort, LoadBalancer]
-    default: NodePort
-  node_exporter:
-    description: Whether to run node-exporter.
-    type: bool
-    default: false
-  kube_state_metrics:
-    description: Whether to run kube-state-metrics.
-    type: bool
-    default: false
-  values:
-    description:
-      - Chart values, merged over ours. Mappings merge key by key, lists replace, and a null removes a key.
-      - What looks like a secret, by its name or its shape, is hidden in diffs and messages.
-    type: dict
-    default: {}
   helm_binary:
     description: The Helm program, by name or path.
     type: str
     default: helm
   helm_timeout:
-    description: Seconds for Helm to fetch the chart, and again to deploy or uninstall it.
+    description: Seconds for each of fetching the chart, waiting for another Helm, deploying, rolling back and removing.
     type: float
     default: 600
   wait_timeout:
-    description: Seconds to wait for Prometheus to be available.
+    description: Seconds to wait for Prometheus to be available. An upgrade that takes longer is rolled back.
     type: float
     default: 600
 requirements:
@@ -99,6 +73,7 @@ extends_documentation_fragment:
   - aifabric.telemetry.k8s
   - aifabric.telemetry.k8s.timeout
   - aifabric.telemetry.monitoring
+  - aifabric.telemetry.stack_settings
 """
 
 EXAMPLES = r"""
@@ -117,28 +92,43 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+attached:
+  description: The C(namespace) and C(name) of the existing Prometheus object that is used instead of a release.
+  returned: when attached to an existing stack
+  type: dict
+  sample: {namespace: dpf-operator-system, name: kube-prometheus-stack-prometheus}
+crds:
+  description: The CRDs that are created or upgraded, with their operator versions. C(before) is null for a new one.
+  returned: when O(state=present) and not attached
+  type: list
+  elements: dict
+  sample: [{name: prometheuses.monitoring.coreos.com, before: 0.81.0, after: 0.82.0}]
+rolled_back_to:
+  description: The revision whose chart and values are in force again.
+  returned: when a failed upgrade was rolled back
+  type: int
 chart_version:
   description: The version of the release's chart.
-  returned: when O(state=present)
+  returned: when O(state=present) and not attached
   type: str
   sample: 70.4.1
 revision:
   description: The release's revision.
-  returned: when O(state=present)
+  returned: when O(state=present) and not attached
   type: int
 reasons:
   description: Why the task changes something.
-  returned: when O(state=present)
+  returned: when O(state=present) and not attached
   type: list
   elements: str
   sample: [values differ]
 grafana_secret:
   description: The Secret with Grafana's C(admin-user) and C(admin-password). Null when O(values) bring their own.
-  returned: when O(state=present)
+  returned: when O(state=present) and not attached
   type: str
   sample: kube-prometheus-stack-grafana-admin
 purged:
-  description: The claims and the Secret that O(purge_data) deleted.
+  description: The claims and the Secrets that O(purge_data) deleted.
   returned: when O(state=absent)
   type: list
   elements: str
@@ -146,37 +136,29 @@ purged:
 
 import signal
 import sys
-from dataclasses import fields
 from typing import Any
 
 from ..module_utils.entry import run_module
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import chart, masking
+from ..module_utils.monitoring import chart, existing, history, masking, values
+from ..module_utils.monitoring.driver import Driver
 from ..module_utils.monitoring.helm import helm_session
-from ..module_utils.monitoring.objects import CHART_NAME, STACK_OPTIONS, Stack
+from ..module_utils.monitoring.objects import CHART_NAME, STACK_OPTIONS, Stack, reference_to
 from ..module_utils.monitoring.release import Installer
-from ..module_utils.monitoring.stored_data import grafana_secret_name
-from ..module_utils.monitoring.values import Settings, chart_values
 
 OPTIONS: dict[str, Any] = {
     **STACK_OPTIONS,
+    **values.OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "purge_data": {"type": "bool", "default": False},
     "adopt": {"type": "bool", "default": False},
+    "recover": {"type": "bool", "default": False},
     "chart": {"type": "str", "default": CHART_NAME},
     "chart_repository": {"type": "str", "default": chart.REPOSITORY},
     "chart_version": {"type": "str", "default": chart.VERSION},
     "chart_ca_cert": {"type": "path"},
     "chart_plain_http": {"type": "bool", "default": False},
-    "storage_class": {"type": "str", "default": Settings.storage_class},
-    "storage_size": {"type": "str", "default": Settings.storage_size},
-    "node_selector": {"type": "dict"},
-    "tolerations": {"type": "list", "elements": "dict"},
-    "service_type": {"type": "str", "choices": ["ClusterIP", "NodePort", "LoadBalancer"], "default": "NodePort"},
-    "node_exporter": {"type": "bool", "default": False},
-    "kube_state_metrics": {"type": "bool", "default": False},
-    "values": {"type": "dict", "default": {}, "no_log": True},
     "helm_binary": {"type": "str", "default": "helm"},
     "helm_timeout": {"type": "float", "default": 600},
     "wait_timeout": {"type": "float", "default": 600},
@@ -184,11 +166,18 @@ OPTIONS: dict[str, Any] = {
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    stack = Stack(params["namespace"], params["release"])
+    stack = Stack.from_options(params)
     kube = Kube(params, params["timeout"])
+    if params["state"] == "present":
+        if prometheus := existing.to_attach(kube, stack, adopt=params["adopt"]):
+            return {"changed": False, "attached": reference_to(prometheus)}
+    elif stack.mode == "attach" or stack.prometheus or not (params["purge_data"] or history.read(kube, stack)):
+        return {"changed": False, "purged": []}
     with helm_session(params["helm_binary"], kube.kubeconfig, stack, params["timeout"]) as helm:
-        limits = params["helm_timeout"], params["wait_timeout"]
-        installer = Installer(kube, helm, stack, params["adopt"], *limits, check_mode)
+        driver = Driver(kube, helm, stack, params["helm_timeout"])
+        installer = Installer(
+            kube, driver, stack, params["adopt"], params["recover"], params["wait_timeout"], check_mode
+        )
         if params["state"] == "absent":
             return installer.absent(purge_data=params["purge_data"])
         source = chart.Source(
@@ -198,8 +187,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
             params["chart_ca_cert"],
             params["chart_plain_http"],
         )
-        settings = Settings(**{f.name: params[f.name] for f in fields(Settings) if params[f.name] is not None})
-        return installer.present(source, chart_values(settings, params["values"] or {}, grafana_secret_name(stack)))
+        return installer.present(source, params)
 
 
 def main() -> None:

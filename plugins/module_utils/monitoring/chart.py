@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
+import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InvalidInput
 from ..http import base_url
+from ..waiting import wait_for
 from . import manifests
 from .helm import Helm
 
 REPOSITORY = "https://prometheus-community.github.io/helm-charts"
 VERSION = "70.4.1"
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
 class Chart:
     name: str
     version: str
+    digest: str = UNKNOWN  # of the files in its archive
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Source:
         if self.is_local:
             return Path(self.reference).expanduser().absolute()
         folder = helm.folder / "chart"
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         arguments = [self.reference, f"--version={self.version.removeprefix('v')}", f"--destination={folder}"]
         if not self.reference.startswith("oci://"):
             arguments.append(f"--repo={base_url(self.repository, 'chart_repository')}")
@@ -66,11 +71,27 @@ class Source:
         if self.plain_http:
             arguments.append("--plain-http")
         remedy = "Check chart, chart_repository and chart_version. Without a network, give an archive's path as chart."
-        helm.run("pull", *arguments, doing=f"fetch {self.reference} {self.version}", remedy=remedy, timeout=timeout)
+        doing = f"fetch {self.reference} {self.version}"
+        wait_for(
+            lambda: helm.run("pull", *arguments, doing=doing, remedy=remedy, timeout=timeout),
+            timeout=helm.timeout,
+            what="the chart's source",
+            remedy=remedy,
+        )
         return next(folder.iterdir())
 
 
 def describe(helm: Helm, path: Path) -> Chart:
     remedy = "Give an archive from `helm pull` or `helm package`."
     found = manifests.parse(helm.run("show", "chart", str(path), doing=f"read the chart {path}", remedy=remedy))[0]
-    return Chart(found["name"], str(found["version"]).removeprefix("v"))
+    return Chart(found["name"], str(found["version"]).removeprefix("v"), _digest(path))
+
+
+def _digest(path: Path) -> str:
+    """Names and contents count, and not the times and order that differ whenever a chart is packaged."""
+    if path.is_dir():
+        return UNKNOWN
+    with tarfile.open(path) as archive:
+        streams = ((member.name, archive.extractfile(member)) for member in archive if member.isfile())
+        files = sorted(f"{name} {hashlib.sha256(stream.read()).hexdigest()}" for name, stream in streams if stream)
+    return hashlib.sha256("\n".join(files).encode()).hexdigest()[:32]

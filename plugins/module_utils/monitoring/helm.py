@@ -10,34 +10,18 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import InvalidInput, TelemetryError, TimedOut
-from ..kube import MANAGED_BY, Json
+from ..errors import InvalidInput, TimedOut
+from ..kube import Json
+from .helm_errors import explain
 from .objects import Stack
 
-OLDEST = (3, 13)  # the first with `get metadata` and release labels
-_OUR_LABEL = ",".join(f"{key}={value}" for key, value in MANAGED_BY.items())
+OLDEST = (3, 13)  # the first with release labels
 _SCRUBBED = ("HELM_", "KUBECONFIG", "KUBERNETES_MASTER")
 _REGISTRY_LOGINS = ("HELM_REGISTRY_CONFIG", "HELM_CONFIG_HOME")
 _GRACE = 15  # seconds for Helm to record a failure, so that the release is not left pending
-
-
-class HelmFailed(TelemetryError):
-    pass
-
-
-@dataclass(frozen=True)
-class Release:
-    chart: str
-    version: str
-    revision: int
-    status: str
-    values: Json
-    ours: bool
 
 
 @contextlib.contextmanager
@@ -55,7 +39,7 @@ class Helm:
         self.folder = folder
         self._program = program
         self._stack = stack
-        self._timeout = timeout
+        self.timeout = timeout
         self._environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith(_SCRUBBED) or k in _REGISTRY_LOGINS},
             "KUBECONFIG": self._write("kubeconfig", kubeconfig),
@@ -69,7 +53,8 @@ class Helm:
         api_server = urlsplit(kubeconfig["clusters"][0]["cluster"]["server"]).hostname
         direct = os.environ.get("NO_PROXY") or os.environ.get("no_proxy")
         self._environment["NO_PROXY"] = ",".join(filter(None, (direct, api_server)))
-        self._major = self._check_version()
+        # Helm 4's server-side apply would stop at fields that the chart's own webhook Job rewrites.
+        self._as_helm_3 = ["--server-side=false"] if self._check_version() >= 4 else []
 
     def _check_version(self) -> int:
         text = self.run("version", "--short", doing="tell its version", remedy="Check helm_binary.").strip()
@@ -77,16 +62,6 @@ class Helm:
         if version < OLDEST:
             raise InvalidInput(f"{self._program} is version {text!r}. Install Helm 3.13 or later.")
         return version[0]
-
-    def release(self) -> Release | None:
-        name = self._stack.release
-        pattern = ("--filter", f"^{name}$", "--deployed", "--failed", "--pending", "--uninstalling", "--superseded")
-        if not self._read("list", *pattern):
-            return None
-        ours = bool(self._read("list", *pattern, "--selector", _OUR_LABEL))
-        found = self._read("get", "metadata", name)
-        values = self._read("get", "values", name) or {}
-        return Release(found["chart"], found["version"], found["revision"], found["status"], values, ours)
 
     def render(self, chart: Path, values: Json, kube_version: str) -> str:
         return self.run(
@@ -96,28 +71,29 @@ class Helm:
             remedy="Correct the values or the chart. Nothing has been changed.",
         )
 
-    def deploy(self, chart: Path, values: Json, timeout: float) -> None:
-        # Helm 4's server-side apply would stop at fields that the chart's own webhook Job rewrites.
-        as_helm_3 = ["--server-side=false"] if self._major >= 4 else []
-        self.run(
+    def deploy(self, chart: Path, values: Json, labels: dict[str, str], timeout: float) -> None:
+        self._change(
             *("upgrade", "--install", self._stack.release, str(chart), "--values", self._write("values", values)),
-            *("--skip-crds", "--labels", _OUR_LABEL, f"--timeout={timeout:g}s", *as_helm_3),
+            *("--skip-crds", *(f"--labels={key}={value}" for key, value in labels.items()), *self._as_helm_3),
             doing=f"deploy {self._stack}",
-            remedy="Correct that and run again, which upgrades a failed release. A hook Job that never finishes "
-            "usually lacks its image, or a node that fits node_selector and tolerations.",
-            timeout=timeout + self._timeout,
+            remedy="Correct that and run again. A hook Job that never finishes usually lacks its image, or a node "
+            "that fits node_selector and tolerations.",
+            timeout=timeout,
         )
+
+    def roll_back(self, revision: int, timeout: float) -> None:
+        arguments = ("rollback", self._stack.release, str(revision), *self._as_helm_3)
+        self._change(*arguments, doing=f"roll back {self._stack}", timeout=timeout)
 
     def uninstall(self, timeout: float) -> None:
-        self.run(
-            *("uninstall", self._stack.release, f"--timeout={timeout:g}s"),
-            doing=f"uninstall {self._stack}",
-            remedy="Correct that and run again.",
-            timeout=timeout + self._timeout,
-        )
+        # Without --debug, Helm does not say why it could not delete an object.
+        self._change("uninstall", self._stack.release, "--debug", doing=f"uninstall {self._stack}", timeout=timeout)
+
+    def _change(self, *arguments: str, doing: str, timeout: float, remedy: str = "Correct that and run again.") -> None:
+        self.run(*arguments, f"--timeout={timeout:g}s", doing=doing, remedy=remedy, timeout=timeout + self.timeout)
 
     def run(self, *arguments: str, doing: str, remedy: str, timeout: float | None = None) -> str:
-        limit = timeout or self._timeout
+        limit = timeout or self.timeout
         try:
             process = subprocess.Popen(
                 [self._program, *arguments],
@@ -137,13 +113,8 @@ class Helm:
         finally:
             _stop(process)
         if process.returncode:
-            cause = errors[max(errors.find("Error: "), 0) :].strip()  # unedited, so that Ansible finds secrets in it
-            raise HelmFailed(f"Helm could not {doing}. {cause.rstrip('.')}. {remedy}")
+            raise explain(errors, doing, remedy)
         return output
-
-    def _read(self, *arguments: str) -> Any:
-        remedy = "Check the credentials, and that they may get and list Secrets, where Helm keeps its releases."
-        return json.loads(self.run(*arguments, "--output=json", doing=f"read {self._stack}", remedy=remedy))
 
     def _write(self, name: str, content: Json) -> str:
         path = self.folder / name

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, listing, require_library
 from ..kube import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig
-from .objects import INSTANCE, Stack, labels_of, name_of
+from .objects import DEPLOYMENTS, INSTANCE, Stack, labels_of, name_of
 
 IMPORT_ERROR: ImportError | None = None
 try:
@@ -16,8 +16,7 @@ try:
 except ImportError as error:
     IMPORT_ERROR = error
 
-DEPLOYMENTS = Resource("apps/v1", "deployments")
-_CLUSTER_WIDE = ("ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "PodSecurityPolicy", "Namespace")
+_CLUSTER_WIDE = ("ClusterRole", "ClusterRoleBinding", "PodSecurityPolicy", "Namespace")
 
 
 def parse(text: str) -> list[Json]:
@@ -32,13 +31,15 @@ def of_kind(objects: list[Json], kind: str) -> list[Json]:
     return [obj for obj in objects if obj.get("kind") == kind]
 
 
+def has_operator(objects: list[Json]) -> bool:
+    return any(map(_is_operator, of_kind(objects, "Deployment")))
+
+
 def check(kube: Kube, stack: Stack, objects: list[Json]) -> None:
     if not of_kind(objects, "Prometheus"):
         raise InvalidInput("The chart renders no Prometheus. Use kube-prometheus-stack, with prometheus.enabled true.")
-    if any(map(_is_operator, of_kind(objects, "Deployment"))):
+    if has_operator(objects):
         _refuse_second_operator(kube, stack)
-    for obj in objects:
-        _rehearse(kube, stack, obj)
 
 
 def _is_operator(deployment: Json) -> bool:
@@ -64,7 +65,7 @@ def _refuse_second_operator(kube: Kube, stack: Stack) -> None:
         )
 
 
-def _rehearse(kube: Kube, stack: Stack, obj: Json) -> None:
+def rehearse(kube: Kube, stack: Stack, obj: Json) -> None:
     """A dry run, which finds missing rights, invalid values and taken node ports."""
     kind = obj["kind"]
     resource = Resource(obj["apiVersion"], _plural(kind))

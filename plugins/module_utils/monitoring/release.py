@@ -7,23 +7,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InvalidInput, NotYet, TelemetryError
-from ..kube import Conflict, Json, Kube
+from ..errors import InvalidInput, NotYet, TelemetryError, TimedOut, Unreachable
+from ..kube import Json, Kube
 from ..waiting import wait_for
-from . import manifests, stored_data
-from .chart import Chart, Source, describe
-from .helm import Helm, Release
+from . import crds, history, manifests, stored_data
+from .availability import wait_until_available
+from .chart import UNKNOWN, Chart, Source, describe
+from .driver import Driver
+from .helm_errors import ReleaseBusy
+from .history import Revision
 from .masking import masked
-from .objects import CRDS, NAMESPACES, SECRETS, Stack, conditions_of, find_prometheus, name_of, require_prometheus
+from .objects import CRDS, NAMESPACES, Stack, find_prometheus, name_of
+from .operations import Operations
 from .values import same
 
 
-def reasons_to_deploy(seen: Release | None, chart: Chart, values: Json, *, has_prometheus: bool) -> list[str]:
+def reasons_to_deploy(seen: Revision | None, chart: Chart, values: Json, *, has_prometheus: bool) -> list[str]:
     if seen is None:
         return ["not installed"]
+    digests = {seen.labels.get(history.CHART_DIGEST, UNKNOWN), chart.digest} - {UNKNOWN}
     reasons = {
         f"status is {seen.status}": seen.status != "deployed",
-        "chart differs": Chart(seen.chart, seen.version.removeprefix("v")) != chart,
+        "chart differs": (seen.chart, seen.version) != (chart.name, chart.version) or len(digests) > 1,
         "values differ": not same(seen.values, values),
         "Prometheus object is missing": not has_prometheus,
         "adopted": not seen.ours,
@@ -31,93 +36,75 @@ def reasons_to_deploy(seen: Release | None, chart: Chart, values: Json, *, has_p
     return [reason for reason, holds in reasons.items() if holds]
 
 
-def refuse_unfinished(seen: Release, stack: Stack) -> None:
-    if not seen.status.startswith("pending-") and seen.status != "uninstalling":
-        return
-    if seen.status == "uninstalling" or seen.revision == 1:
-        way_out = f"helm uninstall {stack.release} --namespace {stack.namespace}"
-    else:
-        way_out = f"helm rollback {stack.release} {seen.revision - 1} --namespace {stack.namespace}"
-    raise TelemetryError(
-        f"The {stack} is {seen.status} at revision {seen.revision}: another Helm is at work on it, or was killed. "
-        f"If none is running, run `{way_out}`, which keeps the stored metrics, and then run again."
-    )
-
-
-def require_available(prometheus: Json) -> None:
-    conditions = conditions_of(prometheus)
-    subject = f"Prometheus {name_of(prometheus)}"
-    if conditions.get("Available", {}).get("observedGeneration") != prometheus["metadata"]["generation"]:
-        raise NotYet(f"The operator has not reported on the current generation of {subject}.")
-    for kind in ("Reconciled", "Available"):
-        condition = conditions.get(kind)
-        if condition and condition["status"] != "True":
-            why = " ".join(filter(None, (condition.get("reason"), condition.get("message"))))
-            raise NotYet(f"{subject} has {kind}={condition['status']} ({why or 'no reason given'}).")
-
-
 @dataclass(frozen=True)
 class Installer:
     kube: Kube
-    helm: Helm
+    driver: Driver
     stack: Stack
     adopt: bool
-    helm_timeout: float
+    recover: bool
     wait_timeout: float
     check_mode: bool
 
-    def present(self, source: Source, values: Json) -> Json:
-        has_prometheus = find_prometheus(self.kube, self.stack) is not None
-        seen = self.helm.release()
-        if seen:
-            refuse_unfinished(seen, self.stack)
-            if not (seen.ours or self.adopt):
-                raise InvalidInput(self._not_ours("replace its values with ours"))
-        secret = stored_data.grafana_secret_name(self.stack)
-        uses_secret = stored_data.uses_grafana_secret(self.stack, values)
-        new_secret = uses_secret and self.kube.get(SECRETS, self.stack.namespace, secret) is None
+    def present(self, source: Source, params: Json) -> Json:
+        """`params` is what Operations takes."""
+        seen = history.latest(self.driver.read())
 
-        chart = source.identify(self.helm)
-        reasons = reasons_to_deploy(seen, chart, values, has_prometheus=has_prometheus)
+        def plan_and_apply() -> Json:
+            operations = Operations(self.kube, self.stack, params)  # anew, because it keeps what it has read
+            try:
+                return self._present(source, operations, self.driver.wait_for_turn(seen if self.recover else None))
+            except ReleaseBusy as error:
+                raise NotYet(str(error), **error.result) from None
+
+        self._require_ours(seen)
+        return wait_for(plan_and_apply, timeout=self.driver.timeout, what=f"a turn to change the {self.stack}")
+
+    def _present(self, source: Source, operations: Operations, revisions: list[Revision]) -> Json:
+        seen = history.latest(revisions)
+        self._require_ours(seen)
+        values, beside = operations.values, operations.plan()
+        chart = source.identify(self.driver.helm)
+        reasons = self._reasons(seen, chart, values)
         if reasons:
-            archive = source.fetch(self.helm, self.helm_timeout)
-            chart = describe(self.helm, archive)  # a mirror may keep it under another name
-            reasons = reasons_to_deploy(seen, chart, values, has_prometheus=has_prometheus)
-        crds = self._rehearse(archive, values) if reasons else []
-
-        before = _summary(seen)
-        after = {"chart": f"{chart.name} {chart.version}", "status": "deployed"}
-        after_values = masked(values, seen.values if seen else None)
-        added = [f"{CRDS}/{name_of(crd)}" for crd in crds] + ([f"{SECRETS}/{secret}"] if new_secret else [])
-        result = {
-            "changed": bool(reasons or new_secret),
-            "reasons": reasons + (["Grafana Secret is missing"] if seen and new_secret else []),
+            archive = source.fetch(self.driver.helm, self.driver.timeout)
+            chart = describe(self.driver.helm, archive)  # a mirror may keep it under another name
+            reasons = self._reasons(seen, chart, values)
+        objects = self._render(archive, values) if reasons else []
+        warnings = operations.warnings + (operations.check(objects) if reasons else [])
+        crd_plan = self._rehearse(objects) if reasons else crds.Plan()
+        result: Json = {
+            "changed": bool(reasons or beside),
+            "reasons": reasons + (beside if seen else []),
             "chart_version": chart.version,
-            "revision": (seen.revision if seen else 0) + bool(reasons),
-            "grafana_secret": secret if uses_secret else None,
-            "diff": {
-                "before": before,
-                "after": {**after, "values": after_values, **({"adds": added} if added else {})},
-            },
-            "warnings": _warnings(seen, chart, new_secret=new_secret),
+            "revision": (seen.number if seen else 0) + bool(reasons),
+            "crds": crd_plan.changes,
+            "grafana_secret": operations.grafana_secret,
+            "diff": _diff(seen, chart, values, crd_plan, beside),
+            "warnings": warnings + crd_plan.warnings,
         }
         if self.check_mode:
             return result
+        if reasons and self.driver.read() != revisions:
+            raise ReleaseBusy(f"Another run has changed the {self.stack} meanwhile.")
         with _reporting(result):
             if reasons:
-                self._prepare_cluster(crds)
-            if new_secret:
-                stored_data.create_grafana_secret(self.kube, self.stack, values)
+                result["warnings"] += self.driver.recover(revisions)
+                self._create_namespace()
+                crds.apply(self.kube, crd_plan)
+            operations.before_deploy()
             if reasons:
-                self.helm.deploy(archive, values, self.helm_timeout)
-                result["revision"] = self._confirm(chart, values).revision
-            self._wait_until_available()
+                result["revision"] = self._deploy(archive, chart, values)
+            else:
+                wait_until_available(self.kube, self.stack, self.wait_timeout)
+            operations.after_deploy()
         return result
 
     def absent(self, *, purge_data: bool) -> Json:
-        find_prometheus(self.kube, self.stack)  # explains a bad identity better than Helm does
-        seen = self.helm.release()
-        if seen and not (seen.ours or self.adopt):
+        seen = history.latest(self.driver.read())
+        if self._is_ours(seen):
+            seen = history.latest(self.driver.wait_for_turn(seen if self.recover else None))
+        if not self._is_ours(seen):
             return {"changed": False, "purged": [], "warnings": [self._not_ours("remove it")]}
         data = stored_data.find(self.kube, self.stack) if purge_data else []
         purged = [f"{resource}/{name}" for resource, name in data]
@@ -127,42 +114,66 @@ class Installer:
             return result
         with _reporting(result):
             if seen:
-                self.helm.uninstall(self.helm_timeout)
+                self.driver.uninstall()
             for resource, name in data:
                 self.kube.delete(resource, self.stack.namespace, name)
-            if self.helm.release() or (purge_data and stored_data.find(self.kube, self.stack)):
+            if self.driver.read() or (purge_data and stored_data.find(self.kube, self.stack)):
                 raise TelemetryError(f"The {self.stack} or its data is back. Stop what installs it, and run again.")
         return result
+
+    def _is_ours(self, seen: Revision | None) -> bool:
+        return seen is None or seen.ours or self.adopt
+
+    def _require_ours(self, seen: Revision | None) -> None:
+        if not self._is_ours(seen):
+            raise InvalidInput(self._not_ours("replace its values with ours"))
 
     def _not_ours(self, action: str) -> str:
         return f"The {self.stack} was not installed by this collection, so it is left alone. Set adopt to {action}."
 
-    def _rehearse(self, archive: Path, values: Json) -> list[Json]:
-        """Returns the chart's CRDs that the cluster lacks. Those that exist are shared, and stay as they are."""
-        version = self.kube.send("GET", "/version").json()["gitVersion"]
-        objects = manifests.parse(self.helm.render(archive, values, version))
-        crds = manifests.of_kind(objects, "CustomResourceDefinition")
-        missing = [crd for crd in crds if self.kube.get(CRDS, None, name_of(crd)) is None]
-        manifests.check(self.kube, self.stack, [obj for obj in objects if obj not in crds] + missing[:1])
-        return missing
+    def _reasons(self, seen: Revision | None, chart: Chart, values: Json) -> list[str]:
+        has_prometheus = seen is not None and find_prometheus(self.kube, self.stack) is not None
+        return reasons_to_deploy(seen, chart, values, has_prometheus=has_prometheus)
 
-    def _prepare_cluster(self, crds: list[Json]) -> None:
+    def _render(self, archive: Path, values: Json) -> list[Json]:
+        reply = self.kube.send("GET", "/version")
+        if not reply.ok:
+            raise Unreachable(f"{self.kube.source} does not tell its version (HTTP {reply.status}).")
+        return manifests.parse(self.driver.helm.render(archive, values, reply.json()["gitVersion"]))
+
+    def _rehearse(self, objects: list[Json]) -> crds.Plan:
+        manifests.check(self.kube, self.stack, objects)
+        wanted = manifests.of_kind(objects, crds.KIND)
+        plan = crds.rehearse(self.kube, wanted, own_operator=manifests.has_operator(objects))
+        # An outdated CRD would refuse what only its successor allows.
+        skipped = {crds.KIND, *(crd["spec"]["names"]["kind"] for crd in plan.outdated)}
+        for obj in objects:
+            if obj["kind"] not in skipped:
+                manifests.rehearse(self.kube, self.stack, obj)
+        return plan
+
+    def _create_namespace(self) -> None:
         if self.kube.get(NAMESPACES, None, self.stack.namespace) is None:
             namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.stack.namespace}}
             self.kube.create(NAMESPACES, None, namespace)
-        for crd in crds:
-            with contextlib.suppress(Conflict):
-                self.kube.create(CRDS, None, crd)
 
-        def established() -> None:
-            for name in map(name_of, crds):
-                if conditions_of(self.kube.get(CRDS, None, name)).get("Established", {}).get("status") != "True":
-                    raise NotYet(f"{name} is not established.")
+    def _deploy(self, archive: Path, chart: Chart, values: Json) -> int:
+        """Returns the revision that serves."""
+        before = history.latest(self.driver.read())
+        if self._reasons(before, chart, values):  # a recovery may have been all that it took
+            self.driver.deploy(archive, values, chart.digest)
+        after = self._confirm(chart, values)
+        try:
+            wait_until_available(self.kube, self.stack, self.wait_timeout)
+        except TimedOut as error:
+            upgraded = before is not None and before != after and before.status == "deployed"
+            if before and upgraded and history.latest(self.driver.read()) == after:
+                raise self.driver.go_back(before.number, error) from None
+            raise
+        return after.number
 
-        wait_for(established, timeout=self.kube.timeout, what="the new CRDs", remedy="Check the API server's log.")
-
-    def _confirm(self, chart: Chart, values: Json) -> Release:
-        seen = self.helm.release()
+    def _confirm(self, chart: Chart, values: Json) -> Revision:
+        seen = history.latest(self.driver.wait_for_turn(None))
         left = reasons_to_deploy(seen, chart, values, has_prometheus=True)
         if seen is None or left:
             raise TelemetryError(
@@ -171,29 +182,27 @@ class Installer:
             )
         return seen
 
-    def _wait_until_available(self) -> None:
-        wait_for(
-            lambda: require_available(require_prometheus(self.kube, self.stack)),
-            timeout=self.wait_timeout,
-            what="Prometheus to be available",
-            remedy=f"See `kubectl --namespace {self.stack.namespace} get pods,pvc`, and check storage_class, "
-            "node_selector and the images. If it is only slow, raise wait_timeout.",
-        )
 
-
-def _summary(seen: Release | None) -> Json:
+def _summary(seen: Revision | None) -> Json:
     if seen is None:
         return {}
     return {"chart": f"{seen.chart} {seen.version}", "status": seen.status, "values": masked(seen.values)}
 
 
-def _warnings(seen: Release | None, chart: Chart, *, new_secret: bool) -> list[str]:
-    warnings = []
-    if seen and seen.version.removeprefix("v") != chart.version:
-        warnings.append(f"Existing CRDs stay as they are. See the chart's UPGRADE.md for what {chart.version} needs.")
-    if seen and new_secret:
-        warnings.append("A Grafana that has run before keeps its password. Change it in Grafana if it is a known one.")
-    return warnings
+def _diff(seen: Revision | None, chart: Chart, values: Json, crd_plan: crds.Plan, beside: list[str]) -> Json:
+    before = _summary(seen)
+    after: Json = {"chart": f"{chart.name} {chart.version}", "status": "deployed"}
+    after["values"] = masked(values, seen.values if seen else None)
+    if seen and chart.digest != UNKNOWN and history.CHART_DIGEST in seen.labels:
+        before["chart_digest"], after["chart_digest"] = seen.labels[history.CHART_DIGEST], chart.digest
+    if upgrades := [change for change in crd_plan.changes if change["before"]]:
+        before["crds"] = {change["name"]: change["before"] for change in upgrades}
+        after["crds"] = {change["name"]: change["after"] for change in upgrades}
+    if crd_plan.missing:
+        after["adds"] = [f"{CRDS}/{name_of(crd)}" for crd in crd_plan.missing]
+    if beside:
+        after["changes"] = beside
+    return {"before": before, "after": after}
 
 
 @contextlib.contextmanager
@@ -202,5 +211,5 @@ def _reporting(result: Json) -> Iterator[None]:
     try:
         yield
     except TelemetryError as error:
-        error.result.update(changed=result["changed"], diff=result["diff"])
+        error.result.update({key: result[key] for key in ("changed", "diff", "warnings") if key in result})
         raise

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import io
 import json
 import os
 import ssl
@@ -40,6 +41,19 @@ def chart_archive(version=None):
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=60)
             Path(scratch, archive.name).replace(archive)
     return archive
+
+
+def repacked(archive, target, *, note=None):
+    """A copy with other file times. With a note, it has one more file."""
+    with tarfile.open(archive) as old, tarfile.open(target, "w:gz") as new:
+        files = {member.name: old.extractfile(member).read() for member in old if member.isfile()}
+        if note:
+            files[f"{NAME}/NOTE.txt"] = note.encode()
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            new.addfile(member, io.BytesIO(content))
+    return target
 
 
 @contextlib.contextmanager
