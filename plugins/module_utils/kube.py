@@ -40,6 +40,10 @@ class Forbidden(TelemetryError):
     pass
 
 
+class Invalid(TelemetryError):
+    """The object does not fit its kind's schema."""
+
+
 class Conflict(NotYet):
     """Someone else wrote first. Read again and redo the change."""
 
@@ -265,4 +269,5 @@ def refusal(reply: Reply, verb: str, resource: str, namespace: str | None, name:
         return KindMissing(f"{reply.source} does not know {resource}. Check that this is the right cluster.")
     if reply.status == 409:
         return Conflict(f"Cannot {action}: {_message(reply)}.")
-    return TelemetryError(f"{reply.source} refuses to {action} (HTTP {reply.status}): {_message(reply)}. Correct that.")
+    error = Invalid if reply.status == 422 else TelemetryError
+    return error(f"{reply.source} refuses to {action} (HTTP {reply.status}): {_message(reply)}. Correct that.")
