@@ -3,14 +3,18 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: monitoring_content
-short_description: Make the stack's Prometheus scrape DTS and the TIs
+short_description: Add scrape jobs, rules and dashboards to our stack or an existing one
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
-  - Keeps the scrape jobs C(dts-metrics) and C(ufm-telemetry) as ScrapeConfigs, labelled so that the live Prometheus
-    object selects them. A job whose option is omitted stays as it is.
-  - Several runs may register TIs at once. Each changes only the hosts that it names.
-  - Use M(aifabric.telemetry.monitoring_info) to wait for the samples.
+  - Keeps the scrape jobs C(dts-metrics) and C(ufm-telemetry), rules and dashboards in a namespace and under labels
+    that the live Prometheus object and Grafana's sidecar select. Nothing of the stack itself is changed.
+  - A job is a ScrapeConfig, or a ServiceMonitor where Prometheus takes none. A Role and a RoleBinding are added where
+    Prometheus may not discover the targets.
+  - What an omitted option stands for stays as it is. Several runs may register TIs at once; each changes only the
+    hosts that it names.
+  - The task succeeds when Prometheus has loaded the jobs and rules. Use M(aifabric.telemetry.monitoring_info) to wait
+    for the samples.
 options:
   state:
     description: V(absent) removes every object that this module made for the release, and no other.
@@ -75,9 +79,34 @@ options:
     description: The path at which TIs serve their counters.
     type: str
     default: /metrics
+  rules:
+    description:
+      - All rule files, by name. Each is a list of Prometheus rule groups, or a mapping with that list under C(groups).
+      - Each becomes a PrometheusRule. Those of earlier runs that are not listed are removed.
+      - Mark text with braces C(!unsafe), so that Ansible leaves it alone.
+    type: dict
+  dashboards:
+    description:
+      - All Grafana dashboards, by name. Each is a JSON model, as text or as a mapping.
+      - Each becomes a ConfigMap. Those of earlier runs that are not listed are removed.
+    type: dict
+  dashboard_folder:
+    description: The dashboards' folder, where Grafana's sidecar has a folder annotation.
+    type: str
+    default: AI Fabric
+  content_namespace:
+    description:
+      - The namespace for jobs and rules. It must exist, and Prometheus must select it.
+      - By default it is the first that Prometheus selects of its own, O(namespace) and C(dpf-operator-system). The
+        order is reversed for a Prometheus that enforces a namespace label, as OpenShift's does.
+    type: str
+  wait:
+    description: Whether to wait until Prometheus's API shows the jobs and rules.
+    type: bool
+    default: true
   wait_timeout:
     description:
-      - Seconds to wait for the stack and its CRDs, which another run may be installing.
+      - Seconds to wait for the stack, which another run may be installing, and then for Prometheus to load.
       - Check mode and removals do not wait.
     type: float
     default: 600
@@ -86,6 +115,7 @@ extends_documentation_fragment:
   - aifabric.telemetry.k8s
   - aifabric.telemetry.k8s.timeout
   - aifabric.telemetry.monitoring
+  - aifabric.telemetry.monitoring.url
 """
 
 EXAMPLES = r"""
@@ -104,6 +134,21 @@ EXAMPLES = r"""
         instances:
           - {address: 192.0.2.11, port: 8123, hca: mlx5_0}
       - host: gpu02
+
+- name: Add an alert and a dashboard to one of several existing stacks
+  aifabric.telemetry.monitoring_content:
+    prometheus: observability/main
+    rules:
+      dpus:
+        - name: dpus
+          rules:
+            - alert: DpuDown
+              expr: up{job="dts-metrics"} == 0
+              for: 5m
+              annotations:
+                summary: !unsafe "{{ $labels.dpu_instance }} does not answer"
+    dashboards:
+      fabric: "{{ lookup('ansible.builtin.file', 'fabric.json') }}"
 """
 
 RETURN = r"""
@@ -113,6 +158,24 @@ scrape_configs:
   type: list
   elements: str
   sample: [kube-prometheus-stack-ufm-telemetry]
+objects:
+  description: All objects that now hold the given jobs, rules and dashboards.
+  returned: success
+  type: list
+  elements: dict
+  sample:
+    - {kind: ServiceMonitor, namespace: dpf-operator-system, name: kube-prometheus-stack-dts-metrics}
+prometheus:
+  description: The Prometheus object that they are for. Null when the task only removes.
+  returned: success
+  type: dict
+  sample: {namespace: openshift-user-workload-monitoring, name: user-workload}
+not_loaded:
+  description: The scrape pools and rule groups that Prometheus does not show.
+  returned: when the wait for them ran out
+  type: list
+  elements: str
+  sample: [scrape pool scrapeConfig/monitoring/kube-prometheus-stack-dts-metrics]
 """
 
 from typing import Any
@@ -120,8 +183,10 @@ from typing import Any
 from ..module_utils.entry import run_module
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring.content import Content, Planner, ti_planner
+from ..module_utils.monitoring import dashboards, rules, ti_targets
+from ..module_utils.monitoring.content import Content, Request
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
+from ..module_utils.monitoring.prometheus import URL_OPTIONS, at_url
 from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
 
 INSTANCE = {
@@ -135,6 +200,7 @@ HOST = {
 }
 OPTIONS: dict[str, Any] = {
     **STACK_OPTIONS,
+    **URL_OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "dts_services": {"type": "list", "elements": "dict"},
     "dts_discovery": {"type": "str", "choices": list(DTS_DISCOVERY), "default": "endpointslice"},
@@ -144,29 +210,40 @@ OPTIONS: dict[str, Any] = {
     "ti_scrape_interval": {"type": "int", "default": 30},
     "ti_scrape_timeout": {"type": "int"},
     "ti_metrics_path": {"type": "str", "default": "/metrics"},
+    "rules": {"type": "dict"},
+    "dashboards": {"type": "dict"},
+    "dashboard_folder": {"type": "str", "default": "AI Fabric"},
+    "content_namespace": {"type": "str"},
+    "wait": {"type": "bool", "default": True},
     "wait_timeout": {"type": "float", "default": 600},
 }
 
 
-def planners(params: dict[str, Any]) -> dict[str, Planner]:
-    found: dict[str, Planner] = {}
+def request(params: dict[str, Any]) -> Request:
+    given: dict[str, Any] = {"dashboard_folder": params["dashboard_folder"]}
     if params["dts_services"] is not None:
         interval = params["dts_scrape_interval"]
         job = Job(DTS_JOB, interval, params["dts_scrape_timeout"] or min(interval, 10))
-        spec = DTS_DISCOVERY[params["dts_discovery"]](job, params["dts_services"])
-        found[DTS_JOB] = lambda live: spec
+        given["dts_spec"] = DTS_DISCOVERY[params["dts_discovery"]](job, params["dts_services"]) or {}
+        given["dts_services"] = params["dts_services"]
     if params["ti_hosts"]:
-        interval = params["ti_scrape_interval"]
-        job = Job(TI_JOB, interval, params["ti_scrape_timeout"] or min(interval, 25), params["ti_metrics_path"])
-        found[TI_JOB] = ti_planner(job, params["ti_hosts"])
-    return found
+        interval, path = params["ti_scrape_interval"], params["ti_metrics_path"]
+        given["ti_job"] = Job(TI_JOB, interval, params["ti_scrape_timeout"] or min(interval, 25), path)
+        given["ti_hosts"] = ti_targets.entries_by_host(params["ti_hosts"])
+    if params["rules"] is not None:
+        given["rules"] = rules.parse(params["rules"])
+    if params["dashboards"] is not None:
+        given["dashboards"] = dashboards.parse(params["dashboards"])
+    return Request(**given)
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    content = Content(Kube(params, params["timeout"]), Stack(params["namespace"], params["release"]), check_mode)
+    kube, stack = Kube(params, params["timeout"]), Stack.from_options(params)
+    api = at_url(params["url"], params["url_token"], params["url_ca_cert"], kube.timeout) if params["url"] else None
+    content = Content(kube, stack, check_mode, params["content_namespace"], api)
     if params["state"] == "absent":
         return content.absent()
-    result = content.present(planners(params), params["wait_timeout"])
+    result = content.present(request(params), params["wait_timeout"], wait=params["wait"])
     if params["dts_discovery"] == "srv":
         result["warnings"] += srv_warnings(params["dts_services"] or [])
     return result

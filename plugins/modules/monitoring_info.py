@@ -7,19 +7,11 @@ short_description: Ask Prometheus what it scrapes, and whether the samples are f
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
-  - Reaches the stack's Prometheus through the API server's service proxy, or any Prometheus at O(url).
+  - Reaches the stack's Prometheus through the API server's service proxy, or any Prometheus at O(url), which needs
+    no cluster.
   - A TI or DPU is fresh when its target is up and Prometheus holds one of its own counters with a timestamp within
     O(max_age). The task fails when an expected one is not, and names it with the cause.
 options:
-  url:
-    description: The URL of Prometheus. With it no cluster is needed.
-    type: str
-  url_token:
-    description: A bearer token for O(url).
-    type: str
-  url_ca_cert:
-    description: The file of the CA of O(url).
-    type: path
   expected_tis:
     description: The TIs that must be fresh, as C(host:port). The host is the target's address or its C(ti_host).
     type: list
@@ -49,6 +41,7 @@ extends_documentation_fragment:
   - aifabric.telemetry.k8s
   - aifabric.telemetry.k8s.timeout
   - aifabric.telemetry.monitoring
+  - aifabric.telemetry.monitoring.url
 """
 
 EXAMPLES = r"""
@@ -108,16 +101,15 @@ from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput, NotYet
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
+from ..module_utils.monitoring.existing import locate
 from ..module_utils.monitoring.freshness import DPU, TI, examine, explain, hold_off
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
-from ..module_utils.monitoring.prometheus import Prometheus, at_url, through_proxy
+from ..module_utils.monitoring.prometheus import URL_OPTIONS, Prometheus, at_url, through_proxy
 from ..module_utils.waiting import wait_for
 
 OPTIONS: dict[str, Any] = {
     **STACK_OPTIONS,
-    "url": {"type": "str"},
-    "url_token": {"type": "str", "no_log": True},
-    "url_ca_cert": {"type": "path"},
+    **URL_OPTIONS,
     "expected_tis": {"type": "list", "elements": "str", "default": []},
     "expected_dpus": {"type": "list", "elements": "str", "default": []},
     "max_age": {"type": "int", "default": 300},
@@ -129,7 +121,8 @@ OPTIONS: dict[str, Any] = {
 def connector(params: dict[str, Any]) -> Callable[[], Prometheus]:
     if params["url"]:
         return partial(at_url, params["url"], params["url_token"], params["url_ca_cert"], params["timeout"])
-    return partial(through_proxy, Kube(params, params["timeout"]), Stack(params["namespace"], params["release"]))
+    kube, stack = Kube(params, params["timeout"]), Stack.from_options(params)
+    return lambda: through_proxy(kube, locate(kube, stack))
 
 
 def look(prometheus: Prometheus, params: dict[str, Any], deadline: float) -> dict[str, Any]:

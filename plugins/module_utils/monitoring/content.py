@@ -1,154 +1,186 @@
-"""Keeps our objects in a stack, beside other runs that write the same ones."""
+"""Keeps our jobs, rules and dashboards in a stack, and sees Prometheus load them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
-from typing import Callable, Optional
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, listing
-from ..kube import Conflict, Json, KindMissing, Kube, NotFound, dig
+from ..kube import Forbidden, Json, Kube
 from ..waiting import wait_for
-from . import ti_targets
-from .objects import SCRAPE_CONFIGS, Stack, StackMissing, labels_of, list_if_served, name_of, require_prometheus
+from . import dashboards, job_parts, rules, ti_targets
+from .existing import NothingToAttach, locate
+from .loaded import Expectation
+from .objects import KINDS, SCRAPE_CONFIGS, Stack, StackMissing, namespace_of, reference_to
+from .prometheus import Prometheus, require_proxy, through_proxy
 from .scrape_jobs import Job
-from .selection import selected_labels
-
-# From a job's live spec ({} when there is none) to its wanted one (None for no job). It runs again after a conflict.
-Planner = Callable[[Json], Optional[Json]]
+from .selection import DPF_NAMESPACE, Selection
+from .sync import Live, Part, Syncer, Wanted
 
 
 @dataclass(frozen=True)
-class Change:
-    name: str
-    before: Json | None
-    after: Json | None
+class Request:
+    """None leaves a part as it is, and an empty mapping removes it."""
 
+    dts_spec: Json | None = None
+    dts_services: list[Json] = field(default_factory=list)
+    ti_job: Job | None = None
+    ti_hosts: job_parts.HostEntries = field(default_factory=dict)
+    rules: Mapping[str, list[Json]] | None = None
+    dashboards: Mapping[str, str] | None = None
+    dashboard_folder: str = ""
 
-def ti_planner(job: Job, hosts: list[Json]) -> Planner:
-    wanted = ti_targets.entries_by_host(hosts)
+    @property
+    def ti_targets(self) -> set[str]:
+        return {entry["targets"][0] for entries in self.ti_hosts.values() for entry in entries}
 
-    def planner(live: Json) -> Json | None:
-        entries = ti_targets.merge(live.get("staticConfigs") or [], wanted)
-        return job.spec(staticConfigs=entries) if entries else None
+    @property
+    def has_dpus(self) -> bool:
+        return any(service.get("targets", service.get("exposed", True)) for service in self.dts_services)
 
-    return planner
-
-
-def plan(name: str, live: Json | None, spec: Json | None, labels: Mapping[str, str]) -> Change:
-    """Labels and fields that someone else added to our object stay."""
-    before = {"labels": labels_of(live), "spec": live.get("spec") or {}} if live else None
-    if spec is None:
-        return Change(name, before, None)
-    merged = {**(dig(before, "spec") or {}), **spec}
-    after = {
-        "labels": {**(dig(before, "labels") or {}), **labels},
-        "spec": {key: value for key, value in merged.items() if value is not None},
-    }
-    return Change(name, before, after)
+    @property
+    def needs_loading(self) -> bool:
+        return bool(self.dts_spec or self.ti_targets or self.rules)
 
 
 @dataclass(frozen=True)
 class Content:
+    """`api` is Prometheus at the user's URL, if there is one."""
+
     kube: Kube
     stack: Stack
     check_mode: bool
+    namespace: str | None = None
+    api: Prometheus | None = None
 
-    def present(self, planners: Mapping[str, Planner], wait_timeout: float) -> Json:
-        adds = any(planner({}) for planner in planners.values())
-        labels = self._labels(wait_timeout) if adds else self.stack.labels
-        return self._sync_all({f"{self.stack.release}-{job}": planner for job, planner in planners.items()}, labels)
+    def present(self, request: Request, wait_timeout: float, *, wait: bool = True) -> Json:
+        if not request.needs_loading and not request.dashboards:
+            syncer = self._remover()
+            with _reporting(syncer, []):
+                return {**_result(syncer, syncer.sync(self._removals(request)), []), "prometheus": None}
+        prometheus = self._prometheus(wait_timeout)
+        confirm = wait and request.needs_loading
+        if confirm and self.api is None:
+            require_proxy(prometheus)
+        selection = Selection(self.kube, self.stack, prometheus, self.namespace)
+        parts = self._additions(selection, request)
+        planned = {item.key.namespace for part in parts for item in part.wanted({})}
+        syncer = self._syncer({namespace_of(prometheus), *planned})
+        with _reporting(syncer, selection.warnings):
+            held = syncer.sync(parts + self._removals(request))
+            if confirm and not self.check_mode:
+                asked = [item for item in held if any(item.key.name.startswith(part.prefixes) for part in parts)]
+                written = {change.key for change in syncer.made}
+                self._confirm(Expectation(asked, written, request.ti_targets, request.has_dpus), wait_timeout)
+        return {**_result(syncer, held, selection.warnings), "prometheus": reference_to(prometheus)}
 
     def absent(self) -> Json:
-        ours = filter(self.stack.owns, list_if_served(self.kube, SCRAPE_CONFIGS, self.stack.namespace))
-        return self._sync_all({name_of(obj): lambda live: None for obj in ours}, self.stack.labels)
-
-    def _labels(self, wait_timeout: float) -> Mapping[str, str]:
-        def once() -> Mapping[str, str]:
-            prometheus = require_prometheus(self.kube, self.stack)
-            try:
-                self.kube.list(SCRAPE_CONFIGS, self.stack.namespace, fields="metadata.name=none")
-            except KindMissing:
-                raise StackMissing(f"The cluster has no CRD {SCRAPE_CONFIGS}. Apply the chart's CRDs.") from None
-            return selected_labels(self.kube, self.stack, prometheus, "scrapeConfig")
-
-        if not self.check_mode:
-            return wait_for(once, timeout=wait_timeout, what="the monitoring stack")
-        try:
-            return once()
-        except StackMissing:
-            return {**self.stack.labels, "release": self.stack.release}  # what the chart selects by default
-
-    def _sync_all(self, planners: Mapping[str, Planner], labels: Mapping[str, str]) -> Json:
-        changes: list[Change] = []
-        for name, planner in planners.items():  # every refusal comes before the first write
-            self._read(name, planner)
-        try:
-            for name, planner in planners.items():
-                sync = partial(self._sync, name, planner, labels)
-                changes.append(self.kube.retry_conflicts(sync, f"ScrapeConfig {name}"))
-        except TelemetryError as error:
-            error.result.setdefault("changed", _result(changes)["changed"])
-            raise
-        return _result(changes)
-
-    def _read(self, name: str, planner: Planner) -> Json | None:
-        try:
-            live = self.kube.get(SCRAPE_CONFIGS, self.stack.namespace, name)
-        except KindMissing:
-            return None
-        if live is None or self.stack.owns(live):
-            return live
-        if planner({}) is None:
-            return None
-        raise InvalidInput(
-            f"ScrapeConfig {name} in namespace {self.stack.namespace} was not made by this collection. "
-            "Rename or delete it, and run again."
+        parts = [job_parts.ti_part(self.stack, _nothing), *self._removals(Request({}, rules={}, dashboards={}))]
+        syncer = self._remover()
+        with _reporting(syncer, []):
+            syncer.sync([Part(tuple(KINDS), tuple(name for part in parts for name in part.prefixes), _nothing)])
+        warning = (
+            f"The user may not list {listing(sorted(map(str, syncer.unsearched)))} in all namespaces, so ours were "
+            f"looked for only in {listing(sorted(syncer.namespaces))}, where that is allowed."
         )
+        return {**_result(syncer, [], [warning] if syncer.unsearched else []), "prometheus": None}
 
-    def _sync(self, name: str, planner: Planner, labels: Mapping[str, str]) -> Change:
-        live = self._read(name, planner)
-        spec = planner(dig(live, "spec") or {})
-        change = plan(name, live, spec, labels)
-        if change.before == change.after or self.check_mode:
-            return change
-        version = dig(live, "metadata", "resourceVersion")
-        if spec is None:
-            self.kube.delete(SCRAPE_CONFIGS, self.stack.namespace, name, version=version)
-            return change
-        stored = self._write(name, version, spec, labels)
-        lost = [key for key, value in spec.items() if dig(stored, "spec", key) != value]
-        if lost:
-            raise TelemetryError(
-                f"The cluster stored ScrapeConfig {name} without our {listing(lost)}. "
-                f"Its CRD {SCRAPE_CONFIGS} is probably older than the chart: apply the chart's, server-side.",
-                changed=True,
-            )
-        return change
+    def _additions(self, selection: Selection, request: Request) -> list[Part]:
+        stack, parts = self.stack, []
+        if request.dts_spec:
+            planner = job_parts.dts_planner(selection, request.dts_spec, request.dts_services)
+            parts.append(job_parts.dts_part(stack, planner))
+        if request.ti_job and request.ti_targets:
+            parts.append(job_parts.ti_part(stack, job_parts.ti_planner(selection, request.ti_job, request.ti_hosts)))
+        if request.rules:
+            parts.append(rules.part(stack, rules.objects(selection, request.rules)))
+        if request.dashboards:
+            wanted = dashboards.objects(selection, request.dashboards, request.dashboard_folder)
+            parts.append(dashboards.part(stack, wanted))
+        return parts
 
-    def _write(self, name: str, version: str | None, spec: Json, labels: Mapping[str, str]) -> Json:
-        body = {"apiVersion": SCRAPE_CONFIGS.api_version, "kind": "ScrapeConfig", "spec": spec}
-        metadata = {"name": name, "labels": dict(labels), "resourceVersion": version}
-        if version is None:
-            return self.kube.create(SCRAPE_CONFIGS, self.stack.namespace, {**body, "metadata": metadata})
+    def _removals(self, request: Request) -> list[Part]:
+        stack, parts = self.stack, []
+        if request.dts_spec == {}:
+            parts.append(job_parts.dts_part(stack, _nothing))
+        if request.ti_hosts and not request.ti_targets:
+            parts.append(job_parts.ti_part(stack, job_parts.ti_remover(request.ti_hosts)))
+        if request.rules == {}:
+            parts.append(rules.part(stack, []))
+        if request.dashboards == {}:
+            parts.append(dashboards.part(stack, []))
+        return parts
+
+    def _remover(self) -> Syncer:
         try:
-            return self.kube.patch(SCRAPE_CONFIGS, self.stack.namespace, name, {**body, "metadata": metadata})
-        except NotFound:
-            raise Conflict(f"Another run has just deleted ScrapeConfig {name}.") from None
+            return self._syncer({namespace_of(locate(self.kube, self.stack))})
+        except (StackMissing, InvalidInput, Forbidden):  # our objects may outlive their Prometheus
+            return self._syncer(set())
+
+    def _syncer(self, namespaces: set[str]) -> Syncer:
+        usual = {self.stack.namespace, DPF_NAMESPACE, self.namespace or self.stack.namespace}
+        return Syncer(self.kube, self.stack, usual | namespaces, self.check_mode)
+
+    def _prometheus(self, wait_timeout: float) -> Json:
+        if not self.check_mode:
+            return wait_for(lambda: locate(self.kube, self.stack), timeout=wait_timeout, what="the monitoring stack")
+        try:
+            return locate(self.kube, self.stack)
+        except NothingToAttach:
+            raise
+        except StackMissing:
+            return _as_the_chart_makes_it(self.stack)
+
+    def _confirm(self, expectation: Expectation, wait_timeout: float) -> None:
+        def look() -> None:
+            prometheus = locate(self.kube, self.stack)
+            expectation.check(self.api or through_proxy(self.kube, prometheus), prometheus)
+
+        remedy = "A reload can take two minutes; if it is only slow, raise wait_timeout."
+        wait_for(look, timeout=wait_timeout, what="Prometheus to load our objects", remedy=remedy, interval=3)
 
 
-def _result(changes: list[Change]) -> Json:
-    made = [change for change in changes if change.before != change.after]
-    entries = [entry for change in changes for entry in dig(change.after, "spec", "staticConfigs") or []]
-    twice = ti_targets.repeated(entries)
-    warning = f"{listing(twice)} is scraped under two host names. Put the old one in ufm_telemetry_retired_hosts."
+@contextmanager
+def _reporting(syncer: Syncer, warnings: list[str]) -> Iterator[None]:
+    """A failure after the first write still reports the change."""
+    try:
+        yield
+    except TelemetryError as error:
+        result = _result(syncer, [], warnings)
+        error.result.update({name: result[name] for name in ("changed", "diff", "warnings")})
+        raise
+
+
+def _nothing(live: Live) -> list[Wanted]:
+    return []
+
+
+def _as_the_chart_makes_it(stack: Stack) -> Json:
+    spec: dict[str, Any] = {}
+    for kind in ("scrapeConfig", "rule"):
+        spec.update({f"{kind}Selector": {"matchLabels": {"release": stack.release}}, f"{kind}NamespaceSelector": {}})
+    metadata = {"namespace": stack.namespace, "name": f"{stack.release}-prometheus", "labels": stack.labels}
+    return {"metadata": metadata, "spec": spec}
+
+
+def _result(syncer: Syncer, held: list[Wanted], warnings: list[str]) -> Json:
+    twice = ti_targets.repeated([entry for item in held for entry in job_parts.entries_in(item.body)])
+    if twice:
+        warning = f"{listing(twice)} is scraped under two host names. Put the old one in ufm_telemetry_retired_hosts."
+        warnings = [*warnings, warning]
+    before = {str(change.key): change.before for change in reversed(syncer.made)}
+    after = {str(change.key): change.after for change in syncer.made}
     return {
-        "changed": bool(made),
-        "scrape_configs": [change.name for change in changes if change.after],
+        "changed": bool(syncer.made),
+        "scrape_configs": [item.key.name for item in held if item.key.resource == SCRAPE_CONFIGS],
+        "objects": [
+            {"kind": KINDS[item.key.resource], "namespace": item.key.namespace, "name": item.key.name} for item in held
+        ],
         "diff": {
-            "before": {change.name: change.before for change in made if change.before},
-            "after": {change.name: change.after for change in made if change.after},
+            "before": {key: view for key, view in before.items() if view},
+            "after": {key: view for key, view in after.items() if view},
         },
-        "warnings": [warning] if twice else [],
+        "warnings": list(dict.fromkeys(warnings)),
     }

@@ -21,6 +21,10 @@ OPENSHIFT_PLATFORM = "openshift-monitoring/k8s"
 OPENSHIFT_USER_WORKLOAD = "openshift-user-workload-monitoring/user-workload"
 
 
+class NothingToAttach(StackMissing):
+    """Installing our stack is not the way out."""
+
+
 def to_attach(kube: Kube, stack: Stack, *, adopt: bool = False) -> Json | None:
     """The existing Prometheus object to use, or None when the release is ours to install or to keep.
 
@@ -37,14 +41,20 @@ def to_attach(kube: Kube, stack: Stack, *, adopt: bool = False) -> Json | None:
     if found is None and served:
         _refuse_idle_operator(kube)
     if found is None and stack.mode == "attach":
-        raise StackMissing("mode is attach, but the cluster has no Prometheus object. Set mode to auto to install one.")
+        raise NothingToAttach("mode is attach, but the cluster has no Prometheus object. Set mode to auto to install.")
     return found
 
 
 def locate(kube: Kube, stack: Stack) -> Json:
     """The Prometheus object that `to_attach` leads to. Finding our own takes one request, and no right to Secrets."""
     own = None if stack.prometheus else _in_release(kube, stack)
-    return own or to_attach(kube, stack) or require_prometheus(kube, stack)
+    try:
+        return own or to_attach(kube, stack) or require_prometheus(kube, stack)
+    except Forbidden as error:
+        if stack.prometheus or stack.mode != "auto" or not _may_look(kube, stack):
+            raise
+        # A user with rights in that namespace alone is probably waiting for another run to install the release.
+        raise NothingToAttach(f"The cluster has no Prometheus object of {stack}. {error}") from None
 
 
 def choose(prometheuses: list[Json]) -> Json | None:
@@ -90,6 +100,14 @@ def _in_release(kube: Kube, stack: Stack) -> Json | None:
         return None
 
 
+def _may_look(kube: Kube, stack: Stack) -> bool:
+    try:
+        find_prometheus(kube, stack)
+    except Forbidden:
+        return False
+    return True
+
+
 def _has_release(kube: Kube, stack: Stack, *, adopt: bool) -> bool:
     try:
         revisions = kube.list(SECRETS, stack.namespace, f"owner=helm,name={stack.release}")
@@ -111,7 +129,7 @@ def _refuse_idle_operator(kube: Kube) -> None:
     except Forbidden as error:
         raise _cannot_tell(error) from None
     if operators:
-        raise StackMissing(
+        raise NothingToAttach(
             f"The cluster has a Prometheus Operator ({listing(operators)}) but no Prometheus object to attach to, and "
             "a second operator would compete with it. Create a Prometheus object, or let that operator run ours: "
             "set mode to install and the value prometheusOperator.enabled to false."

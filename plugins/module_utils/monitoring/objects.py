@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidInput, NotYet, Unreachable, listing
 from ..http import BUSY
-from ..kube import MANAGED_BY, Json, KindMissing, Kube, Resource, dig, refusal
+from ..kube import MANAGED_BY, SERVICES, Json, KindMissing, Kube, Resource, dig, refusal
 from ..waiting import wait_for
 
 CRDS = Resource("apiextensions.k8s.io/v1", "customresourcedefinitions")
@@ -20,6 +20,24 @@ PROMETHEUSES = Resource("monitoring.coreos.com/v1", "prometheuses")
 SCRAPE_CONFIGS = Resource("monitoring.coreos.com/v1alpha1", "scrapeconfigs")
 SERVICE_MONITORS = Resource("monitoring.coreos.com/v1", "servicemonitors")
 RULES = Resource("monitoring.coreos.com/v1", "prometheusrules")
+CONFIG_MAPS = Resource("v1", "configmaps")
+ENDPOINTS = Resource("v1", "endpoints")
+SLICES = Resource("discovery.k8s.io/v1", "endpointslices")
+ROLES = Resource("rbac.authorization.k8s.io/v1", "roles")
+ROLE_BINDINGS = Resource("rbac.authorization.k8s.io/v1", "rolebindings")
+
+# What we may add to a stack.
+KINDS = {
+    SCRAPE_CONFIGS: "ScrapeConfig",
+    SERVICE_MONITORS: "ServiceMonitor",
+    RULES: "PrometheusRule",
+    CONFIG_MAPS: "ConfigMap",
+    ENDPOINTS: "Endpoints",
+    SLICES: "EndpointSlice",
+    SERVICES: "Service",
+    ROLE_BINDINGS: "RoleBinding",
+    ROLES: "Role",
+}
 
 INSTANCE = "app.kubernetes.io/instance"
 CHART_NAME = "kube-prometheus-stack"
@@ -65,6 +83,23 @@ class Stack:
 
     def owns(self, obj: Json) -> bool:
         return self.labels.items() <= labels_of(obj).items()
+
+    def made(self, obj: Json) -> bool:
+        """Whether the object is part of the Helm release."""
+        return namespace_of(obj) == self.namespace and labels_of(obj).get(INSTANCE) == self.release
+
+
+def object_names(option: str, names: Iterable[str]) -> dict[str, str]:
+    """Users' names by the form in which they can end an object's name."""
+    found: dict[str, str] = {}
+    for name in names:
+        short = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+        if not 0 < len(short) <= 80:
+            raise InvalidInput(f"{option} has the name {name!r}. Use 1 to 80 letters, digits and dashes.")
+        if short in found:
+            raise InvalidInput(f"{option} has {found[short]!r} and {name!r}, which name one object. Rename one.")
+        found[short] = name
+    return found
 
 
 def name_of(obj: Json) -> str:

@@ -6,10 +6,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Callable
 
-from ..errors import InvalidInput, TelemetryError, Unreachable
+from ..errors import InvalidInput, TelemetryError, Unreachable, require_library
 from ..http import BUSY, HttpClient, Reply
 from ..kube import SERVICES, Json, Kube, dig, refusal
-from .objects import Stack, StackMissing, name_of, require_prometheus
+from .objects import PROMETHEUSES, StackMissing, name_of, namespace_of, place_of
+
+IMPORT_ERROR: ImportError | None = None
+try:
+    import yaml
+except ImportError as error:
+    IMPORT_ERROR = error
+
+URL_OPTIONS: dict[str, dict[str, Any]] = {
+    "url": {"type": "str"},
+    "url_token": {"type": "str", "no_log": True},
+    "url_ca_cert": {"type": "path"},
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +49,30 @@ class Prometheus:
     def query(self, expression: str) -> Any:
         return self._data("query", {"query": expression})["result"]
 
-    def _data(self, endpoint: str, params: Mapping[str, str]) -> Json:
+    def instances(self, pool: str) -> set[str]:
+        targets = self._data("targets", {"state": "active", "scrapePool": pool}).get("activeTargets") or []
+        return {target["labels"].get("instance", "") for target in targets if target.get("scrapePool") == pool}
+
+    def scrape_configs(self) -> dict[str, Json] | None:
+        """The loaded jobs by pool, with every value as text. None from a Thanos Querier, which has none."""
+        require_library("PyYAML", IMPORT_ERROR)
+        text = dig(self._data("status/config", {}, optional=True), "yaml")
+        if not text:
+            return None
+        config = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return {job["job_name"]: job for job in config.get("scrape_configs") or []}
+
+    def rule_groups(self) -> list[Json]:
+        return self._data("rules", {"exclude_alerts": "true"}).get("groups") or []
+
+    def formatted(self, expression: str) -> str | None:
+        """None from a server that cannot format queries."""
+        return self._data("format_query", {"query": expression}, optional=True)
+
+    def _data(self, endpoint: str, params: Mapping[str, str], *, optional: bool = False) -> Any:
         reply = self.get(f"/api/v1/{endpoint}", params)
+        if optional and reply.status in (403, 404):  # a proxy in front may pass only some paths
+            return None
         if reply.status in (401, 403):
             raise TelemetryError(f"{self.source} refuses the request (HTTP {reply.status}). Give a valid url_token.")
         answer = reply.json() if reply.status in (200, 400, 422) else None
@@ -46,7 +80,7 @@ class Prometheus:
             subject = params.get("query", endpoint)
             raise InvalidInput(f"{self.source} refuses {subject!r}: {dig(answer, 'error')}. Correct the query.")
         data = dig(answer, "data")
-        if not isinstance(data, dict):
+        if not isinstance(data, (dict, str) if optional else dict):
             raise TelemetryError(
                 f"{self.source} did not answer as Prometheus does (HTTP {reply.status}: {reply.excerpt}). "
                 "Check the address and its path prefix."
@@ -60,16 +94,25 @@ def at_url(url: str, token: str | None, ca_cert: str | None, timeout: float) -> 
     return Prometheus(client.source, client.get)
 
 
-def through_proxy(kube: Kube, stack: Stack) -> Prometheus:
-    prometheus = require_prometheus(kube, stack)
-    service = _web_service(kube, stack, prometheus)
+def require_proxy(prometheus: Json) -> None:
+    if dig(prometheus, "spec", "listenLocal"):
+        raise InvalidInput(
+            f"Prometheus {place_of(prometheus)} listens only inside its pod, so the API server cannot reach it. Give "
+            "url and url_token (monitoring_prometheus_url and _token). On OpenShift these are the route "
+            "thanos-querier in openshift-monitoring, and a token with the ClusterRole cluster-monitoring-view."
+        )
+
+
+def through_proxy(kube: Kube, prometheus: Json) -> Prometheus:
+    require_proxy(prometheus)
+    namespace, service = namespace_of(prometheus), _web_service(kube, prometheus)
     prefix = (dig(prometheus, "spec", "routePrefix") or "").rstrip("/")
-    source = f"Prometheus (service {stack.namespace}/{service})"
+    source = f"Prometheus (service {namespace}/{service})"
 
     def get(path: str, params: Mapping[str, str]) -> Reply:
-        reply = kube.send("GET", f"{SERVICES.path(stack.namespace, service)}/proxy{prefix}{path}", params)
+        reply = kube.send("GET", f"{SERVICES.path(namespace, service)}/proxy{prefix}{path}", params)
         if reply.status in (401, 403):
-            raise refusal(reply, "get", "services/proxy", stack.namespace, service)
+            raise refusal(reply, "get", "services/proxy", namespace, service)
         if reply.status in (*BUSY, 500):
             raise Unreachable(
                 f"{source} does not answer through the API server (HTTP {reply.status}: {reply.excerpt}). "
@@ -80,12 +123,20 @@ def through_proxy(kube: Kube, stack: Stack) -> Prometheus:
     return Prometheus(source, get)
 
 
-def _web_service(kube: Kube, stack: Stack, prometheus: Json) -> str:
-    """`name:port`, as the proxy's path has it."""
-    port = dig(prometheus, "spec", "portName") or "http-web"
+def _web_service(kube: Kube, prometheus: Json) -> str:
+    """`name:port`, as the proxy's path has it. The operator's own Service leads to every Prometheus of a namespace."""
+    name, namespace = name_of(prometheus), namespace_of(prometheus)
+    port = dig(prometheus, "spec", "portName") or "web"
     scheme = "https:" if dig(prometheus, "spec", "web", "tlsConfig") else ""
-    for service in kube.list(SERVICES, stack.namespace):
-        selects = dig(service, "spec", "selector", "operator.prometheus.io/name") == name_of(prometheus)
-        if selects and port in [entry.get("name") for entry in service["spec"].get("ports") or []]:
-            return f"{scheme}{name_of(service)}:{port}"
-    raise StackMissing(f"No Service leads to Prometheus {name_of(prometheus)}. Enable prometheus.service, or give url.")
+    ports = {}
+    for service in kube.list(SERVICES, namespace):
+        selector = dig(service, "spec", "selector") or {}
+        for entry in service["spec"].get("ports") or []:
+            if entry.get("targetPort") in (port, 9090):
+                address = f"{scheme}{name_of(service)}:{entry.get('name') or entry['port']}"
+                if name in (selector.get("operator.prometheus.io/name"), selector.get("prometheus")):
+                    return address
+                ports[name_of(service)] = address
+    if "prometheus-operated" in ports and len(kube.list(PROMETHEUSES, namespace)) == 1:
+        return ports["prometheus-operated"]
+    raise StackMissing(f"No Service leads to Prometheus {name}. Enable prometheus.service, or give url.")

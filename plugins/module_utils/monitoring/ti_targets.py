@@ -59,9 +59,9 @@ def entries_by_host(hosts: list[Json]) -> dict[str, list[Json]]:
 
 def merge(seen: list[Json], wanted: Mapping[str, list[Json]]) -> list[Json]:
     """The order depends on the content alone, so runs that take turns do not undo each other."""
-    kept = [entry for entry in seen if _host(entry) not in wanted]
+    kept = [entry for entry in seen if host_of(entry) not in wanted]
     new = [entry for entries in wanted.values() for entry in entries]
-    return sorted(kept + new, key=lambda entry: (_host(entry), entry.get("targets") or []))
+    return sorted(kept + new, key=lambda entry: (host_of(entry), entry.get("targets") or []))
 
 
 def repeated(entries: list[Json]) -> list[str]:
@@ -69,7 +69,7 @@ def repeated(entries: list[Json]) -> list[str]:
     return sorted(name for name, count in counts.items() if count > 1)
 
 
-def _host(entry: Json) -> str:
+def host_of(entry: Json) -> str:
     return (dig(entry, "labels", "ti_host") or "").lower()
 
 

@@ -9,9 +9,10 @@ import pytest
 import yaml
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.content import Content, ti_planner
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.content import Content, Request
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape_jobs import TI_JOB, Job
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.ti_targets import entries_by_host
 from tests.lab.cluster import DTS_PORTS, Dpf
 from tests.lab.core import CONTROLLER_ADDRESS, eventually
 from tests.modules import fail, run
@@ -166,7 +167,8 @@ def test_the_srv_job_gives_the_same_names(monitoring, login, place, dpus):
 def test_slices_register_at_the_same_time(monitoring, place):
     def register(name):
         content = Content(Kube(place), Stack(**PLACE), check_mode=False)
-        return content.present({TI_JOB: ti_planner(Job(TI_JOB, 30, 25), [host(name, name, 8123)])}, 0)["changed"]
+        request = Request(ti_job=Job(TI_JOB, 30, 25), ti_hosts=entries_by_host([host(name, name, 8123)]))
+        return content.present(request, 60)["changed"]
 
     def registered():
         entries = monitoring.api.get(f"{CONFIGS}/fabric-ufm-telemetry")["spec"]["staticConfigs"]

@@ -20,8 +20,9 @@ that fits no node, or whose claim names no storage class that exists, never beco
 Prometheus hands on discovered targets every 5 s, and first scrapes one at some point in its interval (30 s unless
 set). So set a short `scrapeInterval`. LAB_PROMETHEUS names another binary. Its log is logs/prometheus.<ns>.<name>.log.
 
-Not played: ServiceMonitors and PodMonitors (stored, not scraped), further replicas and shards, `routePrefix`, remote
-write, admission webhooks, and the Alertmanager and Grafana programs (their objects become ready).
+Not played: PodMonitors and a chart's own ServiceMonitors (stored, not scraped), further replicas and shards,
+`routePrefix`, `listenLocal`, remote write, admission webhooks, and the Alertmanager and Grafana programs (their
+objects become ready).
 """
 
 import sys

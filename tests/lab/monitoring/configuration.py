@@ -28,6 +28,39 @@ def scrape_job(scrape_config):
     return job
 
 
+def monitor_jobs(prometheus, monitor):
+    """A ServiceMonitor's jobs. Of the selector's expressions, only Exists is played."""
+    settings, spec, (namespace, name) = prometheus["spec"], monitor["spec"], key(monitor)
+    role = settings.get("serviceDiscoveryRole", "Endpoints").lower()
+    watched = not settings.get("ignoreNamespaceSelectors") and spec.get("namespaceSelector", {}).get("matchNames")
+    selector = spec["selector"]
+    required = [(f"service_label_{label}", value) for label, value in selector.get("matchLabels", {}).items()]
+    required += [(f"service_labelpresent_{term['key']}", "true") for term in selector.get("matchExpressions", [])]
+    enforced = settings.get("enforcedNamespaceLabel")
+    last = [{"target_label": enforced, "replacement": namespace}] if enforced else []
+    for number, endpoint in enumerate(spec["endpoints"]):
+        port = [(f"{role.removesuffix('s')}_port_name", endpoint["port"])] if "port" in endpoint else []
+        first = [{"action": "keep", "source_labels": [_meta(meta)], "regex": value} for meta, value in required + port]
+        copied = {"namespace": "namespace", "service": "service_name", "job": "service_name"}
+        first += [{"source_labels": [_meta(meta)], "target_label": label} for label, meta in copied.items()]
+        names = {"interval": "scrape_interval", "scrapeTimeout": "scrape_timeout", "path": "metrics_path"}
+        job = {theirs: endpoint[ours] for ours, theirs in names.items() if ours in endpoint}
+        if "fallbackScrapeProtocol" in spec:
+            job["fallback_scrape_protocol"] = spec["fallbackScrapeProtocol"]
+        yield {
+            **job,
+            "job_name": f"serviceMonitor/{namespace}/{name}/{number}",
+            "honor_timestamps": not settings.get("overrideHonorTimestamps"),
+            "kubernetes_sd_configs": [{"role": role, "namespaces": {"names": watched or [namespace]}}],
+            "relabel_configs": first + _translate(endpoint.get("relabelings", [])) + last,
+            "metric_relabel_configs": _translate(endpoint.get("metricRelabelings", [])) + last,
+        }
+
+
+def _meta(name):
+    return "__meta_kubernetes_" + re.sub(r"\W", "_", name)
+
+
 def _translate(value):
     """A ScrapeConfig has Prometheus's own settings, in camel case."""
     if isinstance(value, list):

@@ -22,6 +22,7 @@ ALERTMANAGERS = f"/apis/{GROUP}/v1/alertmanagers"
 PROMETHEUSES = f"/apis/{GROUP}/v1/prometheuses"
 RULES = f"/apis/{GROUP}/v1/prometheusrules"
 SCRAPE_CONFIGS = f"/apis/{GROUP}/v1alpha1/scrapeconfigs"
+SERVICE_MONITORS = f"/apis/{GROUP}/v1/servicemonitors"
 OWNED = "lab.test/owned"
 DIGEST = "lab.test/digest"
 

@@ -15,6 +15,7 @@ from tests.lab.monitoring.objects import (
     PROMETHEUSES,
     RULES,
     SCRAPE_CONFIGS,
+    SERVICE_MONITORS,
     SERVICES,
     STATEFUL_SETS,
     condition,
@@ -32,6 +33,7 @@ WATCHED = (
     PROMETHEUSES,
     RULES,
     SCRAPE_CONFIGS,
+    SERVICE_MONITORS,
     SERVICES,
     STATEFUL_SETS,
     f"{PODS}?labelSelector={OWNED}",
@@ -82,7 +84,14 @@ class Operator:
         scrape_configs = configuration.select(prometheus, "scrapeConfig", self.api.list(SCRAPE_CONFIGS), namespaces)
         rules = configuration.select(prometheus, "rule", self.api.list(RULES), namespaces)
         settings = configuration.global_settings(prometheus)
-        jobs = server.valid_jobs(settings, map(configuration.scrape_job, scrape_configs))
+        monitors = configuration.select(prometheus, "serviceMonitor", self.api.list(SERVICE_MONITORS), namespaces)
+        jobs = [configuration.scrape_job(config) for config in scrape_configs]
+        # A chart's own monitors would only scrape pods that do not run.
+        monitors = [
+            m for m in monitors if m["metadata"].get("labels", {}).get("app.kubernetes.io/managed-by") != "Helm"
+        ]
+        jobs += [job for monitor in monitors for job in configuration.monitor_jobs(prometheus, monitor)]
+        jobs = server.valid_jobs(settings, jobs)
         files = server.valid_rules({configuration.rule_file_name(rule): rule["spec"] for rule in rules})
         pod = (namespace, f"prometheus-{name}-0")
         if pod not in self.servers:
