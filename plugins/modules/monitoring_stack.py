@@ -127,6 +127,12 @@ grafana_secret:
   returned: when O(state=present) and not attached
   type: str
   sample: kube-prometheus-stack-grafana-admin
+images:
+  description: Every image that the release runs, also in check mode.
+  returned: when O(state=present) and not attached
+  type: list
+  elements: str
+  sample: [quay.io/prometheus/prometheus:v3.2.1]
 purged:
   description: The claims and the Secrets that O(purge_data) deleted.
   returned: when O(state=absent)

@@ -79,6 +79,13 @@ def unlock(kube: Kube, stack: Stack, revision: Revision) -> None:
     kube.patch(SECRETS, stack.namespace, name, change)
 
 
+def rendered(revision: Revision) -> str:
+    """The revision's objects and hooks as YAML, without the chart's tests."""
+    record = _decode(revision.secret)
+    hooks = [hook["manifest"] for hook in record.get("hooks") or [] if "test" not in hook.get("events", [])]
+    return "\n---\n".join([record.get("manifest", ""), *hooks])
+
+
 def _decode(secret: Json) -> Json:
     return json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
 

@@ -20,6 +20,7 @@ from .masking import masked
 from .objects import CRDS, NAMESPACES, Stack, find_prometheus, name_of
 from .operations import Operations
 from .values import same
+from .workloads import images
 
 
 def reasons_to_deploy(seen: Revision | None, chart: Chart, values: Json, *, has_prometheus: bool) -> list[str]:
@@ -70,7 +71,7 @@ class Installer:
             archive = source.fetch(self.driver.helm, self.driver.timeout)
             chart = describe(self.driver.helm, archive)  # a mirror may keep it under another name
             reasons = self._reasons(seen, chart, values)
-        objects = self._render(archive, values) if reasons else []
+        objects = manifests.parse(history.rendered(seen)) if seen and not reasons else self._render(archive, values)
         warnings = operations.warnings + (operations.check(objects) if reasons else [])
         crd_plan = self._rehearse(objects) if reasons else crds.Plan()
         result: Json = {
@@ -80,6 +81,7 @@ class Installer:
             "revision": (seen.number if seen else 0) + bool(reasons),
             "crds": crd_plan.changes,
             "grafana_secret": operations.grafana_secret,
+            "images": images(objects),
             "diff": _diff(seen, chart, values, crd_plan, beside),
             "warnings": warnings + crd_plan.warnings,
         }
