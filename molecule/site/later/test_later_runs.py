@@ -67,13 +67,17 @@ def test_verify_names_what_has_no_fresh_samples(lab, run):
     result = run("verify", variables={"monitoring_verify_timeout": 0}, succeed=False)
     assert result.hosts("changed") == set()
     assert [name for name in [*TIS, silent, *others] if name in result.failures()] == ["gpu03:8123", silent]
+
+
+def test_the_dead_host_is_retired_from_utm_and_prometheus(lab, run):
+    run("managed_telemetry", "--limit", "gpu03", "-e", "ufm_telemetry_retired_hosts=gpu03")
+    assert sorted(observe.members()) == registered(lab) == [*TIS[:3], "gpu02:8125"]
     Host(lab, "gpu03").power_on()
 
 
 def test_removing_one_host_keeps_the_others(lab, run):
     run("remove", "--limit", "gpu02", variables={"telemetry_purge_data": "false"})
-    rest = [ti for ti in TIS if not ti.startswith("gpu02")]
-    assert sorted(observe.members()) == registered(lab) == rest
+    assert sorted(observe.members()) == registered(lab) == ["gpu01:8123", "gpu01:8124"]
 
 
 def test_remove_leaves_nothing_but_the_data(lab, run):
