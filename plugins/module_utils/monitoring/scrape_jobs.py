@@ -13,22 +13,8 @@ from . import srv_limit
 DTS_JOB = "dts-metrics"
 TI_JOB = "ufm-telemetry"
 
+_SLICE = "__meta_kubernetes_endpointslice"
 _EXPOSED_BY_DPF = "dpu.nvidia.com/exposed-port-for-dpucluster"
-# What each role of Kubernetes discovery calls an endpoint's service, port, host name and node.
-_META_LABELS = {
-    "EndpointSlice": (
-        "__meta_kubernetes_endpointslice_label_kubernetes_io_service_name",
-        "__meta_kubernetes_endpointslice_port_name",
-        "__meta_kubernetes_endpointslice_endpoint_hostname",
-        "__meta_kubernetes_endpointslice_endpoint_node_name",
-    ),
-    "Endpoints": (
-        "__meta_kubernetes_endpoints_name",
-        "__meta_kubernetes_endpoint_port_name",
-        "__meta_kubernetes_endpoint_hostname",
-        "__meta_kubernetes_endpoint_node_name",
-    ),
-}
 _MOST_HOST_RULES = 1000  # Prometheus tries every rule on every target, after each DNS query
 
 
@@ -59,12 +45,12 @@ class Job:
         }
 
 
-def dts_rules(services: list[Json], role: str = "EndpointSlice") -> Json:
+def dts_rules(services: list[Json]) -> Json:
     """The relabelings that pick DTS's endpoints and name them, for a ScrapeConfig or a ServiceMonitor's endpoint."""
-    service, port, hostname, node = _META_LABELS[role]
+    service, hostname = f"{_SLICE}_label_kubernetes_io_service_name", f"{_SLICE}_endpoint_hostname"
     keep = {
         "action": "keep",
-        "sourceLabels": ["__meta_kubernetes_namespace", service, port],
+        "sourceLabels": ["__meta_kubernetes_namespace", service, f"{_SLICE}_port_name"],
         "regex": "|".join(sorted(set(map(_slice_regex, services)))),
     }
     return {
@@ -74,7 +60,7 @@ def dts_rules(services: list[Json], role: str = "EndpointSlice") -> Json:
             _set("dpu_instance", ["__address__"], r"(\d+)\.(\d+)\.(\d+)\.(\d+):\d+", "${1}-${2}-${3}-${4}"),
             _set("dpu_instance", [hostname], "(.+)"),
             _set("dpu", [hostname], "(.+)"),
-            _set("host_node", [node], "(.+)"),
+            _set("host_node", [f"{_SLICE}_endpoint_node_name"], "(.+)"),
         ],
         "metricRelabelings": [_dpu_from_source()],
     }
