@@ -38,42 +38,20 @@ keyed_groups:
 """
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
-from ansible.errors import AnsibleError, AnsibleParserError
-from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
-
-from ..module_utils.errors import TelemetryError
 from ..module_utils.ufm import hostlist
+from ..plugin_utils.inventory import WholeInventory
 
 GROUP = "ufm_telemetry"
 
 
-class InventoryModule(BaseInventoryPlugin, Constructable):
+class InventoryModule(WholeInventory):
     NAME = "aifabric.telemetry.hostlist"
+    FILE_ENDING = "hostlist"
 
-    def verify_file(self, path: str) -> bool:
-        return super().verify_file(path) and path.endswith(("hostlist.yml", "hostlist.yaml"))
-
-    def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
-        super().parse(inventory, loader, path, cache)
-        try:
-            self._read_config_data(path)
-            source = os.path.join(os.path.dirname(path), os.path.expanduser(self.get_option("path")))
-            self._add_hosts(hostlist.host_variables(hostlist.read(source)))
-        except (TelemetryError, AnsibleError) as error:
-            # Ansible only warns of a source that fails, and runs on the rest. Our playbooks stop at this mark.
-            inventory.set_variable("all", "_telemetry_inventory_failed", True)
-            raise AnsibleParserError(str(error)) from None
-
-    def _add_hosts(self, hosts: dict[str, dict[str, Any]]) -> None:
-        strict = self.get_option("strict")
-        compose, groups, keyed_groups = map(self.get_option, ("compose", "groups", "keyed_groups"))
-        self.inventory.add_group(GROUP)
-        for host, variables in hosts.items():
-            self.inventory.add_host(host, group=GROUP)
-            for name, value in variables.items():
-                self.inventory.set_variable(host, name, value)
-            self._set_composite_vars(compose, {**variables, "inventory_hostname": host}, host, strict=strict)
-            self._add_host_to_composed_groups(groups, variables, host, strict=strict)
-            self._add_host_to_keyed_groups(keyed_groups, variables, host, strict=strict)
+    def populate(self, path: str, settings: Mapping[str, Any], use_cache: bool) -> None:
+        source = os.path.join(os.path.dirname(path), os.path.expanduser(self.get_option("path")))
+        for host, variables in hostlist.host_variables(hostlist.read(source)).items():
+            self.add_host(host, [GROUP], variables)
