@@ -26,8 +26,8 @@ options:
   source:
     description:
       - V(srv) and V(endpointslice) force one way.
-      - V(auto) asks DNS first when there is a term or a O(nameserver). With neither it reads the EndpointSlices, which
-        works from outside the cluster.
+      - V(auto) asks DNS first when there is a O(nameserver), or a term with neither O(kubeconfig) nor O(host).
+        Otherwise it reads the EndpointSlices, which works from outside the cluster.
     type: str
     choices: [auto, srv, endpointslice]
     default: auto

@@ -41,17 +41,18 @@ class Discovery:
         if "." not in name:
             options = self._options
             name = ServicePort(name, options["namespace"], options["cluster_domain"], options["port_name"]).srv_name
+        # A kubeconfig that merely lies around may be another cluster's.
+        cluster_given = bool(self._auth.get("kubeconfig") or self._auth.get("host"))
         try:
-            if self._options["source"] == "endpointslice":
+            if self._reads_slices(can=cluster_given and ServicePort.is_srv_name(name)):
                 return self._from_slices(name)
-            # A kubeconfig that merely lies around may be another cluster's.
-            return self._from_dns(name, may_fall_back=bool(self._auth.get("kubeconfig") or self._auth.get("host")))
+            return self._from_dns(name, may_fall_back=cluster_given)
         except NoTargets as error:
             return self._nothing(error)
 
     def current(self) -> list[Target]:
         """The DPUs of every DTS. During a rollout, each is listed under the youngest revision that has it."""
-        namespace, source = self._options["namespace"], self._options["source"]
+        namespace = self._options["namespace"]
         try:
             workloads = read_cluster(self._kube, namespace).find(self._options["name"])
         except NoDts as error:
@@ -63,7 +64,7 @@ class Discovery:
             self._nothing(NoTargets(f"DTS is not exposed on {listing(closed)}. Run the dts role or dts_service."))
         if not found.targets:
             return self._nothing(NoTargets(f"DTS in namespace {namespace} has no endpoints. Check DPF's DPUs."))
-        if source == "endpointslice" or (source == "auto" and not self._options["nameserver"]):
+        if self._reads_slices(can=True):
             return found.targets
         chosen, targets = {target.host for target in found.targets}, []
         for service in found.services:
@@ -72,6 +73,11 @@ class Discovery:
                 answer = self._from_dns(service["srv_name"], may_fall_back=True)
                 targets += [target for target in answer if service["current"] or target.host in chosen]
         return targets
+
+    def _reads_slices(self, *, can: bool) -> bool:
+        """The controller's own resolver is the last choice: outside the cluster, it knows none of these names."""
+        source = self._options["source"]
+        return source == "endpointslice" or (source == "auto" and can and not self._options["nameserver"])
 
     def _from_dns(self, name: str, *, may_fall_back: bool) -> list[Target]:
         try:

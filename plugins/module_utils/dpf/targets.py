@@ -59,6 +59,10 @@ class ServicePort:
     cluster_domain: str = CLUSTER_DOMAIN
     port_name: str = PORT_NAME
 
+    @staticmethod
+    def is_srv_name(name: str) -> bool:
+        return bool(_SRV_NAME.fullmatch(name))
+
     @classmethod
     def parse(cls, srv_name: str) -> ServicePort:
         match = _SRV_NAME.fullmatch(srv_name)

@@ -11,7 +11,10 @@ _dts_options: "{{ _dts_mapping | combine(_dts_given | dict2items | selectattr('v
 _dts_current: "{{ _dts_found.services | selectattr('current') | list }}"
 _dts_closed: "{{ _dts_current | rejectattr('exposed') | map(attribute='name') | list }}"
 # Only a headless Service with endpoints has SRV records for DPUs.
-_dts_in_dns: "{{ _dts_current | selectattr('service_type', 'eq', 'None') | selectattr('targets') | list }}"
+_dts_headless: "{{ _dts_current | selectattr('service_type', 'eq', 'None') | selectattr('targets') | list }}"
+# One DNS message holds about 500 DPUs. A service that has a target at that index is too large to check.
+_dts_in_dns: "{{ _dts_headless | selectattr('targets.500', 'undefined') | list }}"
+_dts_beyond_dns: "{{ _dts_headless | selectattr('targets.500', 'defined') | map(attribute='name') | list }}"
 _dts_dns_check:
   srv_names: "{{ _dts_in_dns | map(attribute='srv_name') | list }}"
   expected_targets: "{{ _dts_in_dns | map(attribute='targets') | flatten }}"
