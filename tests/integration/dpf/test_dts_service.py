@@ -4,6 +4,7 @@ import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
 from tests import modules
+from tests.integration.dpf.inventories import failure
 from tests.lab.cluster import DTS_PORTS
 from tests.lab.cluster.api import audit_mark, kubeconfig, writes
 
@@ -160,12 +161,12 @@ def test_a_standalone_service_and_a_deployment_with_other_names(dpf):
     assert dpf.node_effects() == []
 
 
-def test_a_port_that_the_user_exposed_is_left_alone(dpf, capsys):
+def test_a_port_that_the_user_exposed_is_left_alone(dpf, warned):
     ports = {"serviceType": "ClusterIP", "ports": [{**DTS_PORTS["ports"][0], "port": 9189}]}
     dpf.seed(config_ports=ports, **FEW)
     mark = audit_mark(dpf.lab)
     result = service(port=9100)
-    warnings = str(result.get("warnings")) + capsys.readouterr().err  # where they go depends on ansible-core
+    warnings = warned()
     assert "serviceType ClusterIP" in warnings and "kept instead of 9100" in warnings
     assert not result["changed"] and not service(state="absent")["changed"]
     assert writes(dpf.lab, since=mark) == []
@@ -206,9 +207,10 @@ def test_no_dts(dpf):
     assert_nothing_to_expose(dpf, "There is no DTS")
 
 
-def test_no_dpf(dpf):
+def test_no_dpf(dpf, tmp_path):
     with dpf.remove_crds():
         assert_nothing_to_expose(dpf, "is not installed")
+        assert "has no DPF" in failure(tmp_path)
 
 
 def test_bad_credentials_and_missing_rights(dpf, tmp_path):
@@ -221,12 +223,6 @@ def test_bad_credentials_and_missing_rights(dpf, tmp_path):
     assert "allows list on dpuservices" in refusal(dpf, kubeconfig=nobody, state="absent")
     assert "allows list on dpuservices" in modules.fail("dts_info", kubeconfig=nobody, allow_missing=True)["msg"]
 
-    head = {"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": "dts-read", "namespace": dpf.namespace}}
-    rule = {"apiGroups": ["svc.dpu.nvidia.com", "discovery.k8s.io", ""], "verbs": ["list"]}
-    rule["resources"] = ["dpuservices", "dpudeployments", "dpuserviceconfigurations", "dpuservicetemplates"]
-    rule["resources"] += ["services", "endpointslices"]
-    role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "dts-read"}
-    dpf.api.apply({**head, "kind": "Role", "rules": [rule]})
-    dpf.api.apply({**head, "kind": "RoleBinding", "roleRef": role, "subjects": [{"kind": "User", "name": "reader"}]})
+    dpf.allow_reading("reader")
     assert modules.run("dts_info", impersonate_user="reader")["services"]
     assert "allows patch on dpuserviceconfigurations" in refusal(dpf, impersonate_user="reader")

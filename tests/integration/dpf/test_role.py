@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from tests.lab.cluster import DNS_ADDRESS
+from tests.lab.cluster import DNS_ADDRESS, DTS_PORTS
 from tests.lab.cluster.api import SERVER, audit_mark, ca_file, kubeconfig, token, writes
 from tests.playbooks import play
 
@@ -28,11 +28,13 @@ def run(tmp_path, tasks, *arguments, **variables):
 
 def test_check_mode_on_a_closed_cluster(dpf, tmp_path, monkeypatch):
     dpf.seed(dpu_objects=False)
+    dpf.add_deployment("b", key="full", dpus=950, dpu_objects=False, config_ports=DTS_PORTS)
     mark = audit_mark(dpf.lab)
     monkeypatch.setenv("KUBECONFIG", str(kubeconfig(dpf.lab, "nobody")))
     auth = {"host": SERVER, "api_key": token("admin"), "ca_cert": ca_file(dpf.lab)}
     done = run(tmp_path, [entry("main")], "--check", "--diff", dts_dns_host="node", telemetry_kube_auth=auth)
-    assert f"DTS has 0 DPU targets. A real run would expose {dpf.service_name()}. No SRV check" in done.output
+    assert f"and 947 more. A real run would expose {dpf.service_name()}. No SRV check" in done.output
+    assert "has 950 endpoints in one EndpointSlice" in " ".join(done.output.split())
     assert "No host is drained" in done.output and done.hosts("changed") == {"dpf"}
     assert writes(dpf.lab, since=mark) == []
 

@@ -19,6 +19,9 @@ DPF. A new lab has the guide's cluster before its edit: DPUDeployment ovn-hbn, s
     dpf.api.patch(dpf.path("DPUServiceConfiguration", "dts"), {...})
     dpf.settle()                            skips the controller's delays; seed and add_* end with it
     dpf.node_effects(), dpf.service_name(), dpf.services(), dpf.get(kind, name), dpf.dpu_names(), dpf.dpus()
+    dpf.roll("dts")                         edits configurations as a user would, which gives new suffixes
+    dpf.add_dpu(name), dpf.allow_reading(user)      a DPU object with no endpoint; the least rights of dts_info
+    dpf.set_node(host, node)                the host's Kubernetes node, which is otherwise named like it
     dpf.hold(), dpf.release()               freeze the controller
     dpf.silence(name), dpf.revive(name)     that DPU's DTS drops connections; its endpoint stays ready, as in DPF
     with dpf.use_old_crds(): ...            also remove_crds(); LAB_CRDS=DIR starts a lab on real CRDs
@@ -28,6 +31,7 @@ DPF. A new lab has the guide's cluster before its edit: DPUDeployment ovn-hbn, s
     sync         0.15   seconds of stale conditions after a DPUService changes, then as long of Argo's error
     retire       0.3    seconds that an old revision outlives the new one's readiness. For all three, None is for ever
     chart_ports  ["httpserverport"]     the ports that the charts have; any other name never becomes ready
+    applications None   a message makes ApplicationsReady false, as a dead DPU does; ports are still published
 
 hostnames=True gives the guide's objects. hostnames=False gives the newest DPF's: no host names, the service key as a
 label, the DPUService's labels on the slice, and a legacy Endpoints object. dpu_objects=False makes endpoints without

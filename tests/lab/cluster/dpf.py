@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import uuid
 
 from tests.lab.cluster import controller, crds, kinds, samples, state
 from tests.lab.cluster.api import Api
@@ -98,6 +99,37 @@ class Dpf:
         """One more DPUCluster, after which DPF exposes no more ports."""
         self._create([samples.dpu_cluster(self.namespace, name)])
 
+    def add_dpu(self, name, **spec):
+        """A DPU object that no service covers."""
+        dpu = {"namespace": self.namespace, "name": name, "host": name, "address": "198.18.0.254"}
+        obj = samples.dpu_object(dpu, deployed=False)
+        self._create([{**obj, "spec": {**obj["spec"], **spec}}])
+
+    def set_node(self, host, node):
+        """The host's Kubernetes node, or None. The real CRD lets it be set only once, so the DPUNode is made anew."""
+        (obj,) = samples.dpu_nodes(self.namespace, [dpu for dpu in self.dpus() if dpu["host"] == host])
+        self.api.delete(self.path("DPUNode", host))
+        self._create([{**obj, "status": {"kubeNodeRef": node} if node else {}}])
+
+    def roll(self, *configurations):
+        """A user's edit to each configuration, and all that DPF does about it."""
+        edit = {"spec": {"serviceConfiguration": {"helmChart": {"values": {"edit": uuid.uuid4().hex}}}}}
+        with state.locked(self.lab) as known:
+            for name in configurations:
+                self.api.patch(self.path("DPUServiceConfiguration", name), edit)
+            self._settle(known)
+
+    def allow_reading(self, user):
+        """The rights that finding DTS takes, without those for DPU objects."""
+        group = "rbac.authorization.k8s.io"
+        head = {"apiVersion": f"{group}/v1", "metadata": {"name": "dts-read", "namespace": self.namespace}}
+        rule = {"apiGroups": [kinds.SVC, "discovery.k8s.io", ""], "verbs": ["list"]}
+        rule["resources"] = ["dpuservices", "dpudeployments", "dpuserviceconfigurations", "dpuservicetemplates"]
+        rule["resources"] += ["services", "endpointslices"]
+        role = {"apiGroup": group, "kind": "Role", "name": "dts-read"}
+        self.api.apply({**head, "kind": "Role", "rules": [rule]})
+        self.api.apply({**head, "kind": "RoleBinding", "roleRef": role, "subjects": [{"kind": "User", "name": user}]})
+
     def _add(self, objects, count, hostnames, per_host, dpu_objects):
         """The last of the objects owns the DPUs."""
         kind, namespace, name = kinds.identity(objects[-1])
@@ -134,7 +166,8 @@ class Dpf:
         Expose no ports beforehand: their return at the end is a change like any other, with a node effect.
         """
         try:
-            crds.install(self.api, crds.too_old())
+            if "configPorts" in str(crds.installed_schema(self.api, "DPUService")):  # LAB_CRDS may be that old itself
+                crds.install(self.api, crds.too_old())
             yield self
         finally:
             crds.install(self.api, crds.current(self.lab))
@@ -155,7 +188,7 @@ class Dpf:
     # The controller.
 
     def configure(self, **settings):
-        """Change `lag`, `sync`, `retire` or `chart_ports` until the next reset."""
+        """Change `lag`, `sync`, `retire`, `chart_ports` or `applications` until the next reset."""
         with state.locked(self.lab) as known:
             if unknown := set(settings) - set(known["settings"]):
                 raise LabError(f"The DPF stand-in has no setting {sorted(unknown)}")

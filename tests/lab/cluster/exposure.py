@@ -38,6 +38,9 @@ def _report(cluster, service, problem, **fields):
         **dict.fromkeys(OTHER_CONDITIONS, SUCCESS),
         "ConfigPortsReconciled": ("Error", f"Error occurred: {problem}") if problem else SUCCESS,
     }
+    if unhealthy := cluster.state["settings"]["applications"]:
+        conditions["ApplicationsReady"] = ("Pending", unhealthy)
+        conditions["Ready"] = ("Pending", "The following conditions are not ready:\n* ApplicationsReady")
     cluster.report(service, conditions, **fields)
 
 

@@ -9,7 +9,7 @@ from tests.lab.cluster.api import folder
 
 NODE_PORTS = range(30342, 30442)
 EMPTY = {
-    "settings": {"lag": 0.15, "sync": 0.15, "retire": 0.3, "chart_ports": ["httpserverport"]},
+    "settings": {"lag": 0.15, "sync": 0.15, "retire": 0.3, "chart_ports": ["httpserverport"], "applications": None},
     "held": False,
     "dpus": [],  # {name, host, address, namespace, owner}
     "owners": [],  # [namespace, name] of each deployment or standalone service that has its own DPUs
