@@ -90,8 +90,7 @@ class Content:
     def _additions(self, selection: Selection, request: Request) -> list[Part]:
         stack, parts = self.stack, []
         if request.dts_spec:
-            planner = job_parts.dts_planner(selection, request.dts_spec, request.dts_services)
-            parts.append(job_parts.dts_part(stack, planner))
+            parts.append(job_parts.dts_part(stack, job_parts.dts_planner(selection, request.dts_spec)))
         if request.ti_job and request.ti_targets:
             parts.append(job_parts.ti_part(stack, job_parts.ti_planner(selection, request.ti_job, request.ti_hosts)))
         if request.rules:

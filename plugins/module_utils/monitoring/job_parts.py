@@ -10,8 +10,8 @@ from ..errors import listing
 from ..kube import SERVICES, Forbidden, Json, dig
 from . import monitors, ti_endpoints, ti_targets
 from .discovery_rights import Grant
-from .objects import ENDPOINTS, KINDS, ROLE_BINDINGS, ROLES, SCRAPE_CONFIGS, SERVICE_MONITORS, SLICES, Stack, place_of
-from .scrape_jobs import DTS_JOB, TI_JOB, Job, dts_rules
+from .objects import ENDPOINTS, ROLE_BINDINGS, ROLES, SCRAPE_CONFIGS, SERVICE_MONITORS, SLICES, Stack, place_of
+from .scrape_jobs import DTS_JOB, TI_JOB, Job
 from .selection import Selection, Unusable
 from .sync import Key, Live, Part, Wanted
 
@@ -30,30 +30,26 @@ def ti_part(stack: Stack, planner: Planner) -> Part:
     return Part((*_JOB_KINDS, ENDPOINTS, SLICES, SERVICES), names, planner)
 
 
-def dts_planner(selection: Selection, spec: Json, services: list[Json]) -> Planner:
+def dts_planner(selection: Selection, spec: Json) -> Planner:
     name = f"{selection.stack.release}-{DTS_JOB}"
     discovery = spec.get("kubernetesSDConfigs") or []
     namespaces = sorted({namespace for config in discovery for namespace in config["namespaces"]["names"]})
     jobs = monitors.first_usable(
         DTS_JOB,
         lambda: [monitors.scrape_config(selection, name, spec)],
-        lambda: _dts_monitors(selection, name, spec, services, namespaces),
+        lambda: _dts_monitors(selection, name, spec, namespaces),
     )
     source = SLICES if jobs[0].key.resource == SCRAPE_CONFIGS else monitors.discovery_source(selection)
     grants = [Grant(selection, name, namespace, source) for namespace in namespaces]
     return lambda live: [item for grant in grants for item in grant.wanted(live)] + jobs
 
 
-def _dts_monitors(
-    selection: Selection, name: str, spec: Json, services: list[Json], namespaces: list[str]
-) -> list[Wanted]:
+def _dts_monitors(selection: Selection, name: str, spec: Json, namespaces: list[str]) -> list[Wanted]:
     if not namespaces:
         raise Unusable("A ServiceMonitor cannot ask DNS. Set dts_discovery to endpointslice.")
     selection.labels("serviceMonitor")
     exposed = spec["kubernetesSDConfigs"][0]["selectors"][0]["label"]
-    source = monitors.discovery_source(selection)
-    spec = {**spec, **dts_rules(services, KINDS[source])}
-    if source == ENDPOINTS:
+    if monitors.discovery_source(selection) == ENDPOINTS:
         _require_endpoints(selection, namespaces, exposed)
     if selection.setting("ignoreNamespaceSelectors"):
         homes = {selection.require_namespace("serviceMonitor", namespace): [namespace] for namespace in namespaces}
@@ -98,7 +94,7 @@ def ti_planner(selection: Selection, job: Job, hosts: HostEntries) -> Planner:
         stack, source = selection.stack, monitors.discovery_source(selection)
         selection.labels("serviceMonitor")
         namespace = selection.namespace("serviceMonitor")
-        spec = job.spec(relabelings=ti_endpoints.relabelings(as_slices=source == SLICES))
+        spec = job.spec(relabelings=ti_endpoints.relabelings())
         monitor = monitors.service_monitor(
             selection, namespace, name, spec, {"selector": {"matchLabels": stack.labels}}
         )

@@ -65,7 +65,7 @@ class Expectation:
         lacking = []
         for group in item.body["spec"]["groups"]:
             seen = loaded.get(group["name"], [])
-            current = not in_detail or all([self._is_among(api, rule, seen) for rule in group["rules"]])
+            current = not in_detail or all(self._is_among(api, rule, seen) for rule in group["rules"])
             if not current or {rule["name"] for rule in seen} != set(map(_name, group["rules"])):
                 lacking.append(group["name"])
         return f"rule groups {listing(lacking, 5)} of {item.key}" if lacking else ""

@@ -13,6 +13,7 @@ from .sync import Key, Wanted
 T = TypeVar("T")
 
 _OPTIONAL = "fallbackScrapeProtocol"  # only Prometheus 3 needs it, and operators that lack it predate that
+_SLICE = "__meta_kubernetes_endpointslice_"
 
 
 def first_usable(job: str, *ways: Callable[[], T]) -> T:
@@ -37,8 +38,10 @@ def discovery_source(selection: Selection) -> Resource:
 
 
 def service_monitor(selection: Selection, namespace: str, name: str, spec: Json, services: Json) -> Wanted:
-    """`spec` is a ScrapeConfig's. `services` has the monitor's selector and namespaceSelector."""
+    """`spec` is a ScrapeConfig's, with relabelings for slices. `services` has the selector and namespaceSelector."""
     relabelings = [*spec["relabelings"], {"action": "replace", "targetLabel": "job", "replacement": spec["jobName"]}]
+    if discovery_source(selection) == ENDPOINTS:
+        relabelings = [_for_endpoints(rule) for rule in relabelings]
     endpoint = {
         "path": spec["metricsPath"],
         "interval": spec["scrapeInterval"],
@@ -56,6 +59,15 @@ def pool_of(key: Key) -> str:
     if key.resource == SCRAPE_CONFIGS:
         return f"scrapeConfig/{key.namespace}/{key.name}"
     return f"serviceMonitor/{key.namespace}/{key.name}/0"
+
+
+def _for_endpoints(rule: Json) -> Json:
+    def renamed(label: str) -> str:
+        if label == f"{_SLICE}label_kubernetes_io_service_name":
+            return "__meta_kubernetes_service_name"
+        return label.replace(f"{_SLICE}endpoint_", _SLICE).replace(_SLICE, "__meta_kubernetes_endpoint_")
+
+    return {**rule, "sourceLabels": list(map(renamed, rule["sourceLabels"]))} if "sourceLabels" in rule else rule
 
 
 def _as_stored(selection: Selection, item: Wanted) -> Wanted:

@@ -24,10 +24,9 @@ def service_name(stack: Stack) -> str:
     return f"{TI_JOB}-{stack.release}"[:63].rstrip("-")
 
 
-def relabelings(*, as_slices: bool) -> list[Json]:
+def relabelings() -> list[Json]:
     fields = {"__address__": "${1}", "ti_host": "${2}", "ti_hca": "${3}"}
-    role = "endpointslice" if as_slices else "endpoint"
-    source = {"sourceLabels": [f"__meta_kubernetes_{role}_address_target_name"], "regex": "([^;]+);(.+);([^;]*)"}
+    source = {"sourceLabels": ["__meta_kubernetes_endpointslice_address_target_name"], "regex": "([^;]+);(.+);([^;]*)"}
     return [{"action": "replace", **source, "targetLabel": name, "replacement": part} for name, part in fields.items()]
 
 
