@@ -7,8 +7,9 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from ..errors import InvalidInput, TelemetryError
+from ..errors import InvalidInput
 from ..kube import Json, Kube, dig
+from .helm_errors import ReleaseBusy
 from .objects import SECRETS, Stack
 
 
@@ -81,7 +82,7 @@ class SecretPlan:
             if data.items() <= data_of(live).items() and self.annotations.items() <= annotations_of(live).items():
                 return  # the write arrived, and its reply was lost
             if data_of(live) != data_of(self.seen):
-                raise TelemetryError(f"Something else changed Secret {self.name} during this run. Run again.")
+                raise ReleaseBusy(f"Another run has changed Secret {self.name} meanwhile.")
             if live is None:
                 body = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}
                 kube.create(SECRETS, stack.namespace, body)

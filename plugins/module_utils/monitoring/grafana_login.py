@@ -67,7 +67,7 @@ def values(login: SecretPlan) -> Json:
 
 def obstacles(grafana: Json) -> list[str]:
     """The user's values of Grafana that would keep a rotation from reaching it."""
-    found = [key for key in ("command", "podAnnotations") if key in grafana and not isinstance(grafana[key], dict)]
+    found = ["command"] if grafana.get("command") else []
     if dig(grafana, "admin", "passwordKey") not in (None, PASSWORD):
         found.append("admin.passwordKey")
     own = ("GF_SECURITY_ADMIN_PASSWORD", "GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import copy
+import json
 import math
 import re
 from dataclasses import dataclass, field
@@ -67,7 +67,7 @@ class VolumePlan:
 
 def plan(values: Json, storage: Storage) -> VolumePlan:
     """`values` are ours and the user's, merged. The plan has them fitted to the volumes."""
-    todo = VolumePlan(copy.deepcopy(values))
+    todo = VolumePlan(json.loads(json.dumps(values)))  # deepcopy would keep what two servers share as one object
     for server in ("prometheus", "alertmanager", "grafana"):
         places = _places(todo.values, server)
         if places is None:

@@ -78,3 +78,11 @@ def test_an_unfinished_expansion_quotes_its_condition():
     slow["status"]["conditions"] = [{"type": "FileSystemResizePending", "message": "restart the pod"}]
     with pytest.raises(NotYet, match=r"10Gi of 20Gi .FileSystemResizePending restart the pod"):
         volumes.require_grown(slow, "data", "20Gi")
+
+
+def test_one_servers_volume_does_not_size_anothers():
+    todo = plan(Storage({"prometheus": [claim("50Gi")], "alertmanager": [claim("10Gi")]}, {}, classes(True)))
+    assert not todo.grow
+    assert (
+        volumes.requested(todo.values["alertmanager"]["alertmanagerSpec"]["storage"]["volumeClaimTemplate"]) == "10Gi"
+    )
