@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 from . import kube_identity
 from .errors import InvalidInput, NotYet, TelemetryError, Unreachable, require_library, root_cause
 from .http import BUSY, CHUNK, Reply, read_body
+from .kube_rights import role_for
 from .waiting import wait_for, within
 
 IMPORT_ERROR: ImportError | None = None
@@ -259,9 +260,10 @@ def refusal(reply: Reply, verb: str, resource: str, namespace: str | None, name:
     if reply.status == 401:
         return TelemetryError(f"{reply.source} does not accept the credentials. Renew the token or the kubeconfig.")
     if reply.status == 403:
-        role = "Role" if namespace else "ClusterRole"
+        role, binding = role_for(verb, resource, namespace), "RoleBinding there" if namespace else "ClusterRoleBinding"
         return Forbidden(
-            f"{reply.source} refuses to {action}: {_message(reply)}. Bind a {role} that allows {verb} on {resource}."
+            f"{reply.source} refuses to {action}: {_message(reply)}. Bind a Role that allows {verb} on {resource}: "
+            f"{role} of the collection's rbac folder, with a {binding}."
         )
     if reply.status == 404 and dig(_status(reply), "details", "name"):
         return NotFound(f"Cannot {action}: {_message(reply)}. Check the name, or create it first.")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.lab import observe
+from tests.lab import observe, rights
 from tests.lab.cluster import Dpf
 from tests.lab.cluster.api import Api
 from tests.lab.core import eventually
@@ -18,7 +18,11 @@ RELEASE = "kube-prometheus-stack"
 
 @pytest.fixture
 def run(lab):
-    return lambda *arguments, **options: play(*arguments, inventory=lab.directory / "inventory", **options)
+    def run_as(account, playbook, *arguments, **options):
+        identity = ("-e", f"telemetry_kubeconfig={rights.kubeconfig_of(lab, account)}")
+        return play(playbook, *identity, *arguments, inventory=lab.directory / "inventory", **options)
+
+    return run_as
 
 
 def registered(lab):
@@ -35,9 +39,9 @@ def test_the_second_run_restarted_nothing(lab, notebook):
 
 def test_a_run_on_one_host_keeps_the_others(lab, run, notebook):
     instances = [{"port": 8123, "hca": "mlx5_0"}, {"port": 8125, "hca": "mlx5_1"}]
-    assert run("site", "--limit", "gpu02", variables={"ufm_telemetry_instances": instances}).hosts("changed") == {
-        "gpu02"
-    }
+    assert run("managed-telemetry", "site", "--limit", "gpu02", variables={"ufm_telemetry_instances": instances}).hosts(
+        "changed"
+    ) == {"gpu02"}
 
     everything = sorted([*TIS, "gpu02:8125"])
     assert observe.members() == dict.fromkeys(everything, "Running")
@@ -48,7 +52,7 @@ def test_a_run_on_one_host_keeps_the_others(lab, run, notebook):
 def test_a_dead_host_stops_no_other(lab, run):
     Host(lab, "gpu02").docker("stop", "aifabric-ti-8123")
     Host(lab, "gpu03").power_off()
-    result = run("managed_telemetry", succeed=False)
+    result = run("managed-telemetry", "managed_telemetry", succeed=False)
 
     assert result.hosts("unreachable") == {"gpu03"}
     assert (result.hosts("changed"), result.hosts("failed")) == ({"gpu02"}, set())
@@ -64,24 +68,24 @@ def test_verify_names_what_has_no_fresh_samples(lab, run):
     eventually(lambda: observe.scraped(lab, "dts-metrics", "dpu_instance") == others, "the DPU to go down")
     eventually(lambda: observe.scraped(lab, "ufm-telemetry") == [*TIS[:3], "gpu02:8125"], "only gpu03 to be down")
 
-    result = run("verify", variables={"monitoring_verify_timeout": 0}, succeed=False)
+    result = run("verify", "verify", variables={"monitoring_verify_timeout": 0}, succeed=False)
     assert result.hosts("changed") == set()
     assert [name for name in [*TIS, silent, *others] if name in result.failures()] == ["gpu03:8123", silent]
 
 
 def test_the_dead_host_is_retired_from_utm_and_prometheus(lab, run):
-    run("managed_telemetry", "--limit", "gpu03", "-e", "ufm_telemetry_retired_hosts=gpu03")
+    run("managed-telemetry", "managed_telemetry", "--limit", "gpu03", "-e", "ufm_telemetry_retired_hosts=gpu03")
     assert sorted(observe.members()) == registered(lab) == [*TIS[:3], "gpu02:8125"]
     Host(lab, "gpu03").power_on()
 
 
 def test_removing_one_host_keeps_the_others(lab, run):
-    run("remove", "--limit", "gpu02", variables={"telemetry_purge_data": "false"})
+    run("managed-telemetry", "remove", "--limit", "gpu02", variables={"telemetry_purge_data": "false"})
     assert sorted(observe.members()) == registered(lab) == ["gpu01:8123", "gpu01:8124"]
 
 
 def test_remove_leaves_nothing_but_the_data(lab, run):
-    everything = ("remove", "-e", "telemetry_remove=ufm_telemetry,utm,dts,monitoring")
+    everything = ("install", "remove", "-e", "telemetry_remove=ufm_telemetry,utm,dts,monitoring")
     run(*everything)
 
     assert observe.containers(lab) == {}

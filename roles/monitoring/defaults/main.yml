@@ -6,6 +6,9 @@ monitoring_context: ""
 monitoring_auth: {}
 monitoring_namespace: "{{ hostvars[_monitoring_source].monitoring_namespace | default('kube-prometheus-stack') }}"
 monitoring_release: "{{ hostvars[_monitoring_source].monitoring_release | default('kube-prometheus-stack') }}"
+monitoring_mode: "{{ hostvars[_monitoring_source].monitoring_mode | default('auto') }}"
+monitoring_prometheus: "{{ hostvars[_monitoring_source].monitoring_prometheus | default('') }}"
+monitoring_content_namespace: "{{ hostvars[_monitoring_source].monitoring_content_namespace | default('') }}"
 monitoring_request_timeout: "{{ hostvars[_monitoring_source].monitoring_request_timeout | default(30) }}"
 monitoring_wait_timeout: "{{ hostvars[_monitoring_source].monitoring_wait_timeout | default(600) }}"
 
@@ -17,6 +20,8 @@ monitoring_chart_ca_cert: ""
 monitoring_chart_plain_http: false
 monitoring_helm_binary: helm
 monitoring_adopt: false
+monitoring_recover: false
+monitoring_helm_timeout: "{{ monitoring_wait_timeout }}"
 monitoring_storage_class: local-path
 monitoring_storage_size: "10Gi"
 monitoring_node_selector:
@@ -27,7 +32,21 @@ monitoring_tolerations:
 monitoring_service_type: NodePort
 monitoring_node_exporter: false
 monitoring_kube_state_metrics: false
+monitoring_retention: 10d
+monitoring_image_registry: ""
+monitoring_image_pull_secrets: []
+monitoring_grafana_password: ""
+monitoring_grafana_password_version: ""
+monitoring_alert_receivers: []
+monitoring_shards: 1
+monitoring_global_query_url: "{{ hostvars[_monitoring_source].monitoring_global_query_url | default('') }}"
+monitoring_remote_write: []
 monitoring_values: {}
+
+# Rules and dashboards.
+monitoring_rules: {}
+monitoring_dashboards: {}
+monitoring_dashboard_folder: AI Fabric
 
 # Scrape jobs.
 monitoring_dts_namespace: "{{ dts_namespace | default('dpf-operator-system') }}"

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Install kube-prometheus-stack and make it scrape DTS
+    short_description: Install kube-prometheus-stack, or use the cluster's own, and make it scrape DTS
     options:
       monitoring_cluster: &cluster
         description: The host of monitoring_clusters whose settings other hosts take.
@@ -27,12 +27,37 @@ argument_specs:
         description: The name of its Helm release.
         type: str
         default: "{{ hostvars[_monitoring_source].monitoring_release | default('kube-prometheus-stack') }}"
+      monitoring_mode: &mode
+        description: V(auto) uses the cluster's own stack if it has one, and installs ours otherwise.
+        type: str
+        choices: [auto, install, attach]
+        default: "{{ hostvars[_monitoring_source].monitoring_mode | default('auto') }}"
+      monitoring_prometheus: &prometheus
+        description: An existing Prometheus object as C(namespace/name), to choose among several.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_prometheus | default('') }}"
+      monitoring_content_namespace: &content_namespace
+        description: The namespace for jobs and rules. When empty, one that Prometheus selects.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_content_namespace | default('') }}"
+      monitoring_prometheus_url: &url
+        description: The URL of Prometheus. When empty, the API server's proxy is used.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_url | default('') }}"
+      monitoring_prometheus_token: &token
+        description: A bearer token for that URL. When empty, monitoring_cluster's.
+        type: str
+        default: ""
+      monitoring_prometheus_ca_cert: &ca_cert
+        description: The file of that URL's CA.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_ca_cert | default('') }}"
       monitoring_request_timeout: &request_timeout
         description: Seconds for one request.
         type: float
         default: "{{ hostvars[_monitoring_source].monitoring_request_timeout | default(30) }}"
       monitoring_wait_timeout: &wait_timeout
-        description: Seconds for each step of Helm, and for the stack to be there.
+        description: Seconds for the stack to be there, and for Prometheus to load what was added.
         type: float
         default: "{{ hostvars[_monitoring_source].monitoring_wait_timeout | default(600) }}"
       monitoring_chart:
@@ -63,6 +88,14 @@ argument_specs:
         description: Upgrade or remove a release of this name that something else installed.
         type: bool
         default: false
+      monitoring_recover: &recover
+        description: Take over a release that a killed Helm left pending, whatever its age.
+        type: bool
+        default: false
+      monitoring_helm_timeout: &helm_timeout
+        description: Seconds for each step of Helm.
+        type: float
+        default: "{{ monitoring_wait_timeout }}"
       monitoring_storage_class:
         description: The volumes' class. When empty, the cluster's default.
         type: str
@@ -96,6 +129,57 @@ argument_specs:
         description: Whether to run kube-state-metrics.
         type: bool
         default: false
+      monitoring_retention:
+        description: How long Prometheus keeps samples, within its volume's size.
+        type: str
+        default: "10d"
+      monitoring_image_registry:
+        description: A mirror for every image.
+        type: str
+        default: ""
+      monitoring_image_pull_secrets:
+        description: The names of pull Secrets in the stack's namespace.
+        type: list
+        elements: str
+        default: []
+      monitoring_grafana_password:
+        description: Grafana's admin password. When empty, one is generated.
+        type: str
+        default: ""
+      monitoring_grafana_password_version:
+        description: Any text. Each change of it generates one new password.
+        type: str
+        default: ""
+      monitoring_alert_receivers:
+        description: Where Alertmanager sends alerts, as in M(aifabric.telemetry.monitoring_stack).
+        type: list
+        elements: dict
+        default: []
+      monitoring_shards:
+        description: The number of Prometheus shards. More than one needs C(monitoring_global_query_url).
+        type: int
+        default: 1
+      monitoring_global_query_url: &global_query_url
+        description: An endpoint that sees all shards and evaluates the rules. Grafana and C(verify) ask it.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_global_query_url | default('') }}"
+      monitoring_remote_write:
+        description: Remote write endpoints, as in M(aifabric.telemetry.monitoring_stack).
+        type: list
+        elements: dict
+        default: []
+      monitoring_rules:
+        description: Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
+        type: dict
+        default: {}
+      monitoring_dashboards:
+        description: Grafana dashboards by name. Those of earlier runs that are not listed are removed.
+        type: dict
+        default: {}
+      monitoring_dashboard_folder:
+        description: The dashboards' folder, where Grafana has folders turned on.
+        type: str
+        default: "AI Fabric"
       monitoring_values:
         description: Chart values, merged over ours.
         type: dict
@@ -131,6 +215,12 @@ argument_specs:
       monitoring_auth: *auth
       monitoring_namespace: *namespace
       monitoring_release: *release
+      monitoring_mode: *mode
+      monitoring_prometheus: *prometheus
+      monitoring_content_namespace: *content_namespace
+      monitoring_prometheus_url: *url
+      monitoring_prometheus_token: *token
+      monitoring_prometheus_ca_cert: *ca_cert
       monitoring_request_timeout: *request_timeout
       monitoring_wait_timeout: *wait_timeout
       monitoring_ti_hosts:
@@ -160,6 +250,12 @@ argument_specs:
       monitoring_auth: *auth
       monitoring_namespace: *namespace
       monitoring_release: *release
+      monitoring_mode: *mode
+      monitoring_prometheus: *prometheus
+      monitoring_content_namespace: *content_namespace
+      monitoring_prometheus_url: *url
+      monitoring_prometheus_token: *token
+      monitoring_prometheus_ca_cert: *ca_cert
       monitoring_request_timeout: *request_timeout
       monitoring_expected_tis:
         description: The TIs that must have fresh samples, as host:port.
@@ -179,18 +275,7 @@ argument_specs:
         description: Seconds to wait for fresh samples.
         type: float
         default: "{{ hostvars[_monitoring_source].monitoring_verify_timeout | default(300) }}"
-      monitoring_prometheus_url:
-        description: The URL of Prometheus. When empty, the API server's proxy is used.
-        type: str
-        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_url | default('') }}"
-      monitoring_prometheus_token:
-        description: A bearer token for that URL. When empty, monitoring_cluster's.
-        type: str
-        default: ""
-      monitoring_prometheus_ca_cert:
-        description: The file of that URL's CA.
-        type: str
-        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_ca_cert | default('') }}"
+      monitoring_global_query_url: *global_query_url
 
   remove:
     short_description: Remove the scrape jobs and the release
@@ -201,10 +286,18 @@ argument_specs:
       monitoring_auth: *auth
       monitoring_namespace: *namespace
       monitoring_release: *release
+      monitoring_mode: *mode
+      monitoring_prometheus: *prometheus
+      monitoring_content_namespace: *content_namespace
+      monitoring_prometheus_url: *url
+      monitoring_prometheus_token: *token
+      monitoring_prometheus_ca_cert: *ca_cert
       monitoring_request_timeout: *request_timeout
       monitoring_wait_timeout: *wait_timeout
       monitoring_helm_binary: *helm_binary
       monitoring_adopt: *adopt
+      monitoring_recover: *recover
+      monitoring_helm_timeout: *helm_timeout
       telemetry_purge_data:
         description: Also delete the volumes and the Grafana password. It is false unless set.
         type: bool

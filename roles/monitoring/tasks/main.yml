@@ -7,6 +7,8 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   module_defaults:
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
+    aifabric.telemetry.monitoring_stack: "{{ _monitoring_stack_defaults }}"
+    aifabric.telemetry.monitoring_content: "{{ _monitoring_content_defaults }}"
   block:
     - name: Find the DTS services
       aifabric.telemetry.dts_info:
@@ -15,16 +17,13 @@
         allow_missing: true
       register: _monitoring_dts
 
-    - name: Install the monitoring stack
+    - name: Install the monitoring stack, unless the cluster has its own
       aifabric.telemetry.monitoring_stack:
-        namespace: "{{ monitoring_namespace }}"
-        release: "{{ monitoring_release }}"
-        chart: "{{ monitoring_chart }}"
+        chart: "{{ monitoring_chart | realpath if monitoring_chart is file else monitoring_chart }}"
         chart_repository: "{{ monitoring_chart_repository }}"
         chart_version: "{{ monitoring_chart_version }}"
         chart_ca_cert: "{{ monitoring_chart_ca_cert | default(omit, true) }}"
         chart_plain_http: "{{ monitoring_chart_plain_http }}"
-        adopt: "{{ monitoring_adopt }}"
         storage_class: "{{ monitoring_storage_class }}"
         storage_size: "{{ monitoring_storage_size }}"
         node_selector: "{{ monitoring_node_selector }}"
@@ -32,16 +31,24 @@
         service_type: "{{ monitoring_service_type }}"
         node_exporter: "{{ monitoring_node_exporter }}"
         kube_state_metrics: "{{ monitoring_kube_state_metrics }}"
+        retention: "{{ monitoring_retention }}"
+        image_registry: "{{ monitoring_image_registry | default(omit, true) }}"
+        image_pull_secrets: "{{ monitoring_image_pull_secrets }}"
+        grafana_password: "{{ monitoring_grafana_password | default(omit, true) }}"
+        grafana_password_version: "{{ monitoring_grafana_password_version | default(omit, true) }}"
+        alert_receivers: "{{ monitoring_alert_receivers }}"
+        shards: "{{ monitoring_shards }}"
+        global_query_url: "{{ monitoring_global_query_url | default(omit, true) }}"
+        remote_write: "{{ monitoring_remote_write }}"
         values: "{{ monitoring_values }}"
-        helm_binary: "{{ monitoring_helm_binary }}"
         wait_timeout: "{{ monitoring_wait_timeout }}"
-        helm_timeout: "{{ monitoring_wait_timeout }}"
 
-    - name: Scrape the DPUs
+    - name: Add the DTS job, the rules and the dashboards
       aifabric.telemetry.monitoring_content:
-        namespace: "{{ monitoring_namespace }}"
-        release: "{{ monitoring_release }}"
         dts_services: "{{ _monitoring_dts.services }}"
+        rules: "{{ monitoring_rules }}"
+        dashboards: "{{ monitoring_dashboards }}"
+        dashboard_folder: "{{ monitoring_dashboard_folder }}"
         dts_discovery: "{{ monitoring_dts_discovery }}"
         dts_scrape_interval: "{{ monitoring_dts_scrape_interval }}"
         dts_scrape_timeout: "{{ monitoring_dts_scrape_timeout | int or omit }}"

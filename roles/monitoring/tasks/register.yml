@@ -7,11 +7,10 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   module_defaults:
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
+    aifabric.telemetry.monitoring_content: "{{ _monitoring_content_defaults }}"
   block:
     - name: Update the TI targets of Prometheus
       aifabric.telemetry.monitoring_content:
-        namespace: "{{ monitoring_namespace }}"
-        release: "{{ monitoring_release }}"
         ti_hosts: "{{ monitoring_ti_hosts }}"
         ti_scrape_interval: "{{ monitoring_ti_scrape_interval }}"
         ti_scrape_timeout: "{{ monitoring_ti_scrape_timeout | int or omit }}"

@@ -7,19 +7,14 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   module_defaults:
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
+    aifabric.telemetry.monitoring_stack: "{{ _monitoring_stack_defaults }}"
+    aifabric.telemetry.monitoring_content: "{{ _monitoring_content_defaults }}"
   block:
-    - name: Remove the scrape jobs
+    - name: Remove the scrape jobs, rules and dashboards
       aifabric.telemetry.monitoring_content:
-        namespace: "{{ monitoring_namespace }}"
-        release: "{{ monitoring_release }}"
         state: absent
 
     - name: Remove the monitoring stack
       aifabric.telemetry.monitoring_stack:
-        namespace: "{{ monitoring_namespace }}"
-        release: "{{ monitoring_release }}"
         state: absent
         purge_data: "{{ telemetry_purge_data | default(false) | bool }}"
-        adopt: "{{ monitoring_adopt }}"
-        helm_binary: "{{ monitoring_helm_binary }}"
-        helm_timeout: "{{ monitoring_wait_timeout }}"

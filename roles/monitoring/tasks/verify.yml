@@ -7,14 +7,10 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   module_defaults:
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
+    aifabric.telemetry.monitoring_info: "{{ _monitoring_info_defaults }}"
   block:
     - name: Wait for fresh samples in Prometheus
       aifabric.telemetry.monitoring_info:
-        namespace: "{{ monitoring_namespace }}"
-        release: "{{ monitoring_release }}"
-        url: "{{ monitoring_prometheus_url | default(omit, true) }}"
-        url_token: "{{ _monitoring_token | default(omit, true) }}"
-        url_ca_cert: "{{ monitoring_prometheus_ca_cert | default(omit, true) }}"
         expected_tis: "{{ monitoring_expected_tis }}"
         expected_dpus: "{{ monitoring_expected_dpus }}"
         max_age: "{{ monitoring_max_age }}"

@@ -30,9 +30,35 @@ _monitoring_in_inventory: "{{ hostvars[_monitoring_source] | list + hostvars[inv
 _monitoring_token: >-
   {{ monitoring_prometheus_token or hostvars[_monitoring_source].monitoring_prometheus_token | default('', true) }}
 
+# Modules run in the playbook's folder, which is not where a relative path was typed.
+_monitoring_kubeconfig_found: >-
+  {{ _monitoring_kubeconfig | realpath if _monitoring_kubeconfig is string and _monitoring_kubeconfig is file
+     else _monitoring_kubeconfig }}
+
 # What is unset stays out, so that K8S_AUTH_* and KUBECONFIG apply.
 _monitoring_login: >-
   {{ {'timeout': monitoring_request_timeout}
      | combine(_monitoring_auth,
-               {'kubeconfig': _monitoring_kubeconfig} if _monitoring_kubeconfig else {},
+               {'kubeconfig': _monitoring_kubeconfig_found} if _monitoring_kubeconfig else {},
                {'context': _monitoring_context} if _monitoring_context else {}) }}
+
+_monitoring_place:
+  namespace: "{{ monitoring_namespace }}"
+  release: "{{ monitoring_release }}"
+  mode: "{{ monitoring_mode }}"
+  prometheus: "{{ monitoring_prometheus or '' }}"
+_monitoring_endpoint:
+  url: "{{ monitoring_prometheus_url or monitoring_global_query_url or '' }}"
+  url_token: "{{ _monitoring_token }}"
+  url_ca_cert: "{{ monitoring_prometheus_ca_cert or '' }}"
+_monitoring_helm:
+  helm_binary: "{{ monitoring_helm_binary }}"
+  helm_timeout: "{{ monitoring_helm_timeout }}"
+  adopt: "{{ monitoring_adopt }}"
+  recover: "{{ monitoring_recover }}"
+_monitoring_stack_defaults: "{{ _monitoring_place | combine(_monitoring_helm) }}"
+_monitoring_info_defaults: "{{ _monitoring_place | combine(_monitoring_endpoint) }}"
+# What is loaded is a matter of Prometheus itself, and not of a global query endpoint.
+_monitoring_content_defaults: >-
+  {{ _monitoring_info_defaults
+     | combine({'url': monitoring_prometheus_url or '', 'content_namespace': monitoring_content_namespace or ''}) }}

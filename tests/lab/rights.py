@@ -1,0 +1,30 @@
+"""The identities that rbac/ ships, in the lab's cluster."""
+
+import subprocess
+
+import yaml
+
+from tests.lab.cluster.api import kubeconfig
+from tests.lab.core import ROOT
+
+
+def _kubectl(lab, *arguments):
+    command = ["kubectl", "--kubeconfig", kubeconfig(lab), *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=60, check=True).stdout
+
+
+def apply(lab):
+    _kubectl(lab, "apply", "--filename", ROOT / "rbac")
+
+
+def user(account):
+    return f"system:serviceaccount:aifabric-telemetry:{account}"
+
+
+def kubeconfig_of(lab, account):
+    config = yaml.safe_load(kubeconfig(lab).read_text())
+    token = _kubectl(lab, "--namespace", "aifabric-telemetry", "create", "token", account, "--duration", "3h")
+    config["users"][0]["user"] = {"token": token.strip()}
+    path = lab.directory / f"{account}.kubeconfig"
+    path.write_text(yaml.safe_dump(config))
+    return path
