@@ -273,7 +273,7 @@ def test_helm_has_one_identity_and_leaves_no_secret_when_terminated(lab, monitor
     assert token("operator").encode() not in left
 
 
-@pytest.mark.parametrize("status", ["pending-upgrade", "uninstalling"])
+@pytest.mark.parametrize("status", ["pending-install", "pending-upgrade", "pending-rollback", "uninstalling"])
 def test_a_stuck_release_is_removed(lab, monitoring, either, status):
     kept = volumes(monitoring)
     if not monitoring.revisions(NAME, NAME):
