@@ -23,6 +23,4 @@ all:
         monitoring:
           ansible_connection: local
           monitoring_chart: /srv/charts/kube-prometheus-stack-70.4.1.tgz
-          monitoring_values:
-            global:
-              imageRegistry: registry.example.com
+          monitoring_image_registry: registry.example.com

@@ -8,13 +8,19 @@ from tests.lab.cluster.api import kubeconfig
 from tests.lab.core import ROOT
 
 
-def _kubectl(lab, *arguments):
+def _kubectl(lab, *arguments, text=None):
     command = ["kubectl", "--kubeconfig", kubeconfig(lab), *arguments]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=60, check=True).stdout
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, timeout=60, check=True).stdout
 
 
 def apply(lab):
     _kubectl(lab, "apply", "--filename", ROOT / "rbac")
+
+
+def bind_in(lab, account, namespace):
+    """For a stack in another namespace, as the manual says."""
+    text = (ROOT / f"rbac/{account}.yml").read_text()
+    _kubectl(lab, "apply", "--filename", "-", text=text.replace("kube-prometheus-stack", namespace))
 
 
 def user(account):

@@ -1,7 +1,8 @@
 ---
 # Empty values are left out, so that K8S_AUTH_* and KUBECONFIG apply.
 _dts_given:
-  kubeconfig: "{{ dts_kubeconfig }}"
+  # Modules run in the playbook's folder, which is not where a relative path was typed.
+  kubeconfig: "{{ dts_kubeconfig | realpath if dts_kubeconfig is string and dts_kubeconfig is file else dts_kubeconfig }}"
   context: "{{ dts_context }}"
   namespace: "{{ dts_namespace }}"
   name: "{{ dts_name }}"

@@ -17,6 +17,15 @@
         allow_missing: true
       register: _monitoring_dts
 
+    - name: Check that DNS can hold the DPUs, before anything is installed
+      aifabric.telemetry.monitoring_content:
+        dts_services: "{{ _monitoring_dts.services }}"
+        dts_discovery: srv
+      check_mode: true
+      changed_when: false
+      diff: false
+      when: monitoring_dts_discovery == 'srv'
+
     - name: Install the monitoring stack, unless the cluster has its own
       aifabric.telemetry.monitoring_stack:
         chart: "{{ monitoring_chart | realpath if monitoring_chart is file else monitoring_chart }}"
