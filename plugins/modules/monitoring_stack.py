@@ -145,7 +145,7 @@ import sys
 from typing import Any
 
 from ..module_utils.entry import run_module
-from ..module_utils.kube import Kube
+from ..module_utils.kube import Forbidden, Kube
 from ..module_utils.kube_options import kube_module
 from ..module_utils.monitoring import chart, existing, history, masking, values
 from ..module_utils.monitoring.driver import Driver
@@ -171,13 +171,25 @@ OPTIONS: dict[str, Any] = {
 }
 
 
+def _may_have_installed(kube: Kube, stack: Stack, purge_data: bool) -> bool:
+    if stack.mode == "attach" or stack.prometheus:
+        return False
+    try:
+        return purge_data or bool(history.read(kube, stack))
+    except Forbidden:
+        # A user who attaches needs no right to Secrets.
+        if existing.is_elsewhere(kube, stack):
+            return False
+        raise
+
+
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     stack = Stack.from_options(params)
     kube = Kube(params, params["timeout"])
     if params["state"] == "present":
         if prometheus := existing.to_attach(kube, stack, adopt=params["adopt"]):
             return {"changed": False, "attached": reference_to(prometheus)}
-    elif stack.mode == "attach" or stack.prometheus or not (params["purge_data"] or history.read(kube, stack)):
+    elif not _may_have_installed(kube, stack, params["purge_data"]):
         return {"changed": False, "purged": []}
     with helm_session(params["helm_binary"], kube.kubeconfig, stack, params["timeout"]) as helm:
         driver = Driver(kube, helm, stack, params["helm_timeout"])

@@ -57,6 +57,11 @@ def locate(kube: Kube, stack: Stack) -> Json:
         raise NothingToAttach(f"The cluster has no Prometheus object of {stack}. {error}") from None
 
 
+def is_elsewhere(kube: Kube, stack: Stack) -> bool:
+    """Whether the cluster's Prometheus belongs to something other than this release."""
+    return _in_release(kube, stack) is None and is_served(kube, PROMETHEUSES) and bool(_all_prometheuses(kube))
+
+
 def choose(prometheuses: list[Json]) -> Json | None:
     """OpenShift's platform Prometheus is reserved for the platform."""
     usable = [found for found in prometheuses if place_of(found) != OPENSHIFT_PLATFORM]
