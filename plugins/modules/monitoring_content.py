@@ -145,8 +145,6 @@ EXAMPLES = r"""
             - alert: DpuDown
               expr: up{job="dts-metrics"} == 0
               for: 5m
-              annotations:
-                summary: !unsafe "{{ $labels.dpu_instance }} does not answer"
     dashboards:
       fabric: "{{ lookup('ansible.builtin.file', 'fabric.json') }}"
 """
