@@ -21,6 +21,7 @@ build_ignore:
   - "*.tar.gz"
   - Makefile
   - build
+  - content
   - molecule
   - pyproject.toml
   - tests
