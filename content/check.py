@@ -1,0 +1,74 @@
+"""Runs promtool on the rules at their default thresholds: python -m content.check [NAME ...]."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from plugins.module_utils.monitoring.library import Library, read_yaml
+from plugins.module_utils.monitoring.parameters import PLACEHOLDER, render, resolve
+
+SOURCES = Library(Path(__file__).parent)
+TESTS = SOURCES.root / "rules" / "tests"
+
+
+def names() -> list[str]:
+    return sorted({*SOURCES.rule_names(), *(path.stem for path in TESTS.glob("*.yml"))})
+
+
+def write_rules(folder: Path, rule_names: list[str], thresholds: dict[str, object] | None = None) -> list[Path]:
+    """Renders rule files into `folder`, as Prometheus gets them."""
+    values, faults = resolve(SOURCES.parameters(), thresholds or {})
+    paths = [folder / f"{name}.yml" for name in rule_names]
+    for path in paths:
+        document = render(SOURCES.rule_file(path.stem), values)
+        unknown = sorted(set(PLACEHOLDER.findall(json.dumps(document))))
+        faults += [f"{path.name} uses ${{{name}}}, which no file of content/parameters declares." for name in unknown]
+        path.write_text(yaml.safe_dump(document, sort_keys=False))
+    if faults:
+        raise ValueError("\n".join(faults))
+    return paths
+
+
+def check(name: str) -> str:
+    """What is wrong with one rule file and its tests, or nothing."""
+    test = TESTS / f"{name}.yml"
+    own = [name] if name in SOURCES.rule_names() else []
+    if not own and not test.exists():
+        return f"There are no rules or tests named {name}. Choose from {', '.join(names())}."
+    needed = [Path(path).stem for path in read_yaml(test)["rule_files"]] if test.exists() else []
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        try:
+            write_rules(folder, sorted({*own, *needed}))
+        except (ValueError, OSError) as error:
+            return str(error)
+        faults = _promtool("check", "rules", "--lint-fatal", folder / f"{name}.yml") if own else ""
+        if faults or not test.exists():
+            return faults
+        (folder / "tests").mkdir()
+        return _promtool("test", "rules", shutil.copy(test, folder / "tests"))
+
+
+def _promtool(*arguments: str | Path) -> str:
+    run = subprocess.run(["promtool", *arguments], capture_output=True, text=True, timeout=600, check=False)
+    return f"promtool ended with {run.returncode}:\n{run.stdout}{run.stderr}" if run.returncode else ""
+
+
+def main(chosen: list[str]) -> int:
+    failed = False
+    for name in chosen or names():
+        faults = check(name)
+        print(f"{name}: {faults or 'ok'}")
+        failed = failed or bool(faults)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
