@@ -18,7 +18,11 @@ INTERFACE_COUNTERS = {
     "tx_packets": 50_000,
     **dict.fromkeys(("rx_errors", "tx_errors", "rx_dropped", "tx_dropped", "rx_crc_errors"), 0),
 }
-ETHTOOL_COUNTERS = {"rx_prio3_bytes": 100_000_000, "rx_prio3_pause": 0, "rx_prio3_buf_discard": 0, "ch_poll": 1000}
+ETHTOOL_COUNTERS = {
+    "rx_prio3_bytes": 100_000_000,
+    "ch_poll": 1000,
+    **dict.fromkeys(("rx_prio3_pause", "tx_prio3_pause", "rx_prio3_buf_discard", "rx_prio3_cong_discard"), 0),
+}
 PORT_COUNTERS = {
     "port_rcv_data": 25_000_000,
     "port_xmit_data": 12_500_000,
@@ -29,6 +33,8 @@ PORT_COUNTERS = {
     "np_ecn_marked_roce_packets": 4,
     **dict.fromkeys(("link_downed", "link_error_recovery", "port_rcv_errors", "port_xmit_discards"), 0),
     **dict.fromkeys(("port_xmit_wait", "symbol_error", "hw_out_of_sequence", "hw_local_ack_timeout_err"), 0),
+    **dict.fromkeys(("hw_rp_cnp_ignored", "hw_packet_seq_err", "hw_rnr_nak_retry_err", "hw_duplicate_request"), 0),
+    **dict.fromkeys(("hw_req_cqe_error", "hw_resp_cqe_error", "hw_roce_adp_retrans", "hw_roce_adp_retrans_to"), 0),
 }
 PORT_GAUGES = {
     "ib_port_state": 4,

@@ -10,6 +10,7 @@ The cluster part starts it. In a test:
     monitoring.url()                           # the real Prometheus, once it is ready
     monitoring.query("up")                     # [{"metric": {...}, "value": [time, "1"]}]
     monitoring.targets()                       # the active targets, as Prometheus lists them
+    monitoring.rules()                         # the loaded rules, with their health and their alerts
     monitoring.revisions(release, namespace)   # [{"revision": 1, "status": "deployed"}]
     monitoring.hold(); monitoring.release()    # between them nothing becomes ready and nothing is reloaded
     monitoring.reset()                         # no release, objects, claims, CRDs or Prometheus left
@@ -20,9 +21,11 @@ that fits no node, or whose claim names no storage class that exists, never beco
 Prometheus hands on discovered targets every 5 s, and first scrapes one at some point in its interval (30 s unless
 set). So set a short `scrapeInterval`. LAB_PROMETHEUS names another binary. Its log is logs/prometheus.<ns>.<name>.log.
 
+The real Alertmanager runs only for a release whose receivers are all webhooks inside the lab, such as
+tests.lab.webhook.RECEIVER. Its log is logs/alertmanager.<ns>.<name>.log.
+
 Not played: PodMonitors and a chart's own ServiceMonitors (stored, not scraped), further replicas and shards,
-`routePrefix`, `listenLocal`, remote write, admission webhooks, and the Alertmanager and Grafana programs (their
-objects become ready).
+`routePrefix`, `listenLocal`, remote write, admission webhooks, and the Grafana program (its objects become ready).
 """
 
 import sys

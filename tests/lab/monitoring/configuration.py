@@ -42,8 +42,10 @@ def monitor_jobs(prometheus, monitor):
         port = [(f"{role.removesuffix('s')}_port_name", endpoint["port"])] if "port" in endpoint else []
         first = [{"action": "keep", "source_labels": [_meta(meta)], "regex": value} for meta, value in required + port]
         copied = {"namespace": "namespace", "service": "service_name", "job": "service_name"}
+        copied.update(pod="pod_name", container="pod_container_name")
         first += [{"source_labels": [_meta(meta)], "target_label": label} for label, meta in copied.items()]
         names = {"interval": "scrape_interval", "scrapeTimeout": "scrape_timeout", "path": "metrics_path"}
+        names["honorLabels"] = "honor_labels"
         job = {theirs: endpoint[ours] for ours, theirs in names.items() if ours in endpoint}
         if "fallbackScrapeProtocol" in spec:
             job["fallback_scrape_protocol"] = spec["fallbackScrapeProtocol"]

@@ -44,6 +44,9 @@ class Monitoring:
     def targets(self, namespace=None):
         return self._ask(namespace, "targets", state="active")["activeTargets"]
 
+    def rules(self, namespace=None):
+        return [rule for group in self._ask(namespace, "rules")["groups"] for rule in group["rules"]]
+
     def revisions(self, release, namespace):
         stored = self.api.list(f"{NAMESPACES}/{namespace}/secrets", labelSelector=f"owner=helm,name={release}")
         labels = [secret["metadata"]["labels"] for secret in stored]

@@ -5,6 +5,7 @@ import base64
 import yaml
 
 from tests.lab.monitoring import configuration, server, workloads
+from tests.lab.monitoring.alertmanager import Alertmanagers
 from tests.lab.monitoring.controllers import claim_name
 from tests.lab.monitoring.objects import (
     ALERTMANAGERS,
@@ -47,6 +48,7 @@ class Operator:
     def __init__(self, lab, api):
         self.lab, self.api = lab, api
         self.servers = {}  # by the key of the pod
+        self.alertmanagers = Alertmanagers(lab, api)
 
     def reconcile(self):
         namespaces = [n for n in self.api.list(NAMESPACES) if "deletionTimestamp" not in n["metadata"]]
@@ -54,6 +56,7 @@ class Operator:
         owners = [obj for obj in self.api.list(PROMETHEUSES) + self.api.list(ALERTMANAGERS) if key(obj)[0] in active]
         self._collect_garbage({owner["metadata"]["uid"] for owner in owners})
         operating = any(map(_is_running_operator, self.api.list(DEPLOYMENTS)))
+        self.alertmanagers.reconcile(owner for owner in owners if owner["kind"] == "Alertmanager")
         faults = {}
         if operating:
             sync(self.api, STATEFUL_SETS, map(workloads.stateful_set, owners))
@@ -98,7 +101,7 @@ class Operator:
             taken = {running.address for running in self.servers.values()}
             address = next(address for address in ADDRESSES if address not in taken)
             self.servers[pod] = server.Server(self.lab, self.api, namespace, name, address)
-        self.servers[pod].configure(settings, jobs + additional, files)
+        self.servers[pod].configure(settings, jobs + additional, files, self.alertmanagers.targets(prometheus))
         return None
 
     def _run_pods(self, stateful_sets):

@@ -80,8 +80,10 @@ class Server:
         self.folder = folder(lab) / self.process
         self.started_with = self.written = self.loaded = None
 
-    def configure(self, settings, jobs, rule_files):
+    def configure(self, settings, jobs, rule_files, alertmanagers):
         config = {"global": settings, "rule_files": ["rules/*.yaml"], "scrape_configs": [_known(job) for job in jobs]}
+        if alertmanagers:
+            config["alerting"] = {"alertmanagers": [{"static_configs": [{"targets": alertmanagers}]}]}
         if self.written != (config, rule_files):
             shutil.rmtree(self.folder / "rules", ignore_errors=True)
             (self.folder / "rules").mkdir(parents=True)
