@@ -39,3 +39,9 @@ kind: RoleBinding
 metadata: {name: aifabric-telemetry-attach-content, namespace: kube-prometheus-stack}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: aifabric-telemetry-content}
 subjects: [{kind: ServiceAccount, name: attach, namespace: aifabric-telemetry}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: aifabric-telemetry-attach-find-exporters}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: aifabric-telemetry-find-exporters}
+subjects: [{kind: ServiceAccount, name: attach, namespace: aifabric-telemetry}]

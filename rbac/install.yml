@@ -57,3 +57,9 @@ kind: ClusterRoleBinding
 metadata: {name: aifabric-telemetry-install-install-cluster}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: aifabric-telemetry-install-cluster}
 subjects: [{kind: ServiceAccount, name: install, namespace: aifabric-telemetry}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: aifabric-telemetry-install-find-exporters}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: aifabric-telemetry-find-exporters}
+subjects: [{kind: ServiceAccount, name: install, namespace: aifabric-telemetry}]

@@ -16,6 +16,8 @@ def role_for(verb: str, resource: str, namespace: str | None) -> str:
         roles = ("find-stack",)
     elif plural == "services/proxy":
         roles = ("query",)
+    elif plural in ("services", "daemonsets") and verb == "list" and namespace is None:
+        roles = ("find-exporters",)
     elif namespace is None:
         roles = ("install-cluster",)
     elif plural in _ENDPOINT_KINDS and verb == "list":

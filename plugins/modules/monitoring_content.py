@@ -7,8 +7,8 @@ short_description: Add scrape jobs, rules and dashboards to our stack or an exis
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
-  - Keeps the scrape jobs C(dts-metrics) and C(ufm-telemetry), rules and dashboards in a namespace and under labels
-    that the live Prometheus object and Grafana's sidecar select. Nothing of the stack itself is changed.
+  - Keeps the scrape jobs C(dts-metrics) and C(ufm-telemetry), jobs for exporters, rules and dashboards in a namespace
+    and under labels that the live Prometheus object and Grafana's sidecar select. Nothing of the stack is changed.
   - A job is a ScrapeConfig, or a ServiceMonitor where Prometheus takes none. A Role and a RoleBinding are added where
     Prometheus may not discover the targets.
   - What an omitted option stands for stays as it is. Several runs may register TIs at once; each changes only the
@@ -79,6 +79,21 @@ options:
     description: The path at which TIs serve their counters.
     type: str
     default: /metrics
+  exporters:
+    description:
+      - All exporters to scrape, where the cluster runs them and this Prometheus has no other job for them. Our job
+        for any other is removed.
+      - Targets get the label C(node). Of V(node_exporter), only the InfiniBand series and C(node_uname_info) are kept.
+      - A warning names the setting to change where an exporter has the needed metrics off.
+      - It needs the right to list Services and DaemonSets in all namespaces. Without it the task warns, and the jobs
+        of the listed exporters stay as they are.
+    type: list
+    elements: str
+    choices: [dcgm, spiderpool, node_exporter]
+  exporter_scrape_interval:
+    description: Seconds between two scrapes of an exporter. One scrape may take as long, up to 10.
+    type: int
+    default: 30
   rules:
     description:
       - All rule files, by name. Each is a list of Prometheus rule groups, or a mapping with that list under C(groups).
@@ -135,6 +150,10 @@ EXAMPLES = r"""
           - {address: 192.0.2.11, port: 8123, hca: mlx5_0}
       - host: gpu02
 
+- name: Scrape the GPU and RDMA exporters that nothing scrapes yet
+  aifabric.telemetry.monitoring_content:
+    exporters: [dcgm, spiderpool, node_exporter]
+
 - name: Add an alert and a dashboard to one of several existing stacks
   aifabric.telemetry.monitoring_content:
     prometheus: observability/main
@@ -168,6 +187,26 @@ prometheus:
   returned: success
   type: dict
   sample: {namespace: openshift-user-workload-monitoring, name: user-workload}
+exporters:
+  description: One entry for each installation of the listed exporters, and one for each that was not found.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The name in O(exporters).
+      type: str
+    namespace:
+      description: Where it runs. Null for V(not_found) and V(unknown).
+      type: str
+    state:
+      description:
+        - V(scraped) by our job, or V(scraped_by_others).
+        - V(no_service) and V(unusable) are not scraped, and a warning says why.
+        - V(not_found), or V(unknown) when the user may not look for it.
+      type: str
+  sample:
+    - {name: dcgm, namespace: gpu-operator, state: scraped}
 not_loaded:
   description: The scrape pools and rule groups that Prometheus does not show.
   returned: when the wait for them ran out
@@ -181,8 +220,9 @@ from typing import Any
 from ..module_utils.entry import run_module
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import dashboards, rules, ti_targets
+from ..module_utils.monitoring import dashboards, exporter_jobs, rules, ti_targets
 from ..module_utils.monitoring.content import Content, Request
+from ..module_utils.monitoring.exporters import EXPORTERS
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
 from ..module_utils.monitoring.prometheus import URL_OPTIONS, at_url
 from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
@@ -208,6 +248,8 @@ OPTIONS: dict[str, Any] = {
     "ti_scrape_interval": {"type": "int", "default": 30},
     "ti_scrape_timeout": {"type": "int"},
     "ti_metrics_path": {"type": "str", "default": "/metrics"},
+    "exporters": {"type": "list", "elements": "str", "choices": list(EXPORTERS)},
+    "exporter_scrape_interval": {"type": "int", "default": 30},
     "rules": {"type": "dict"},
     "dashboards": {"type": "dict"},
     "dashboard_folder": {"type": "str", "default": "AI Fabric"},
@@ -228,6 +270,8 @@ def request(params: dict[str, Any]) -> Request:
         interval, path = params["ti_scrape_interval"], params["ti_metrics_path"]
         given["ti_job"] = Job(TI_JOB, interval, params["ti_scrape_timeout"] or min(interval, 25), path)
         given["ti_hosts"] = ti_targets.entries_by_host(params["ti_hosts"])
+    if params["exporters"] is not None:
+        given["exporters"] = exporter_jobs.jobs_for(params["exporters"], params["exporter_scrape_interval"])
     if params["rules"] is not None:
         given["rules"] = rules.parse(params["rules"])
     if params["dashboards"] is not None:

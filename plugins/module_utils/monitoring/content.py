@@ -10,10 +10,11 @@ from typing import Any
 from ..errors import InvalidInput, TelemetryError, listing
 from ..kube import Forbidden, Json, Kube
 from ..waiting import wait_for
-from . import dashboards, job_parts, rules, ti_targets
+from . import dashboards, exporter_jobs, job_parts, rules, ti_targets
 from .existing import NothingToAttach, locate
 from .loaded import Expectation
 from .objects import KINDS, SCRAPE_CONFIGS, Stack, StackMissing, namespace_of, reference_to
+from .other_jobs import active_targets
 from .prometheus import Prometheus, require_proxy, through_proxy
 from .scrape_jobs import Job
 from .selection import DPF_NAMESPACE, Selection
@@ -28,6 +29,7 @@ class Request:
     dts_services: list[Json] = field(default_factory=list)
     ti_job: Job | None = None
     ti_hosts: job_parts.HostEntries = field(default_factory=dict)
+    exporters: Mapping[str, Job] | None = None
     rules: Mapping[str, list[Json]] | None = None
     dashboards: Mapping[str, str] | None = None
     dashboard_folder: str = ""
@@ -42,7 +44,7 @@ class Request:
 
     @property
     def needs_loading(self) -> bool:
-        return bool(self.dts_spec or self.ti_targets or self.rules)
+        return bool(self.dts_spec or self.ti_targets or self.exporters or self.rules)
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,30 @@ class Content:
         if confirm and self.api is None:
             require_proxy(prometheus)
         selection = Selection(self.kube, self.stack, prometheus, self.namespace)
+        survey = exporter_jobs.Survey()
+        if request.exporters:
+            patience = wait_timeout if confirm and not self.check_mode else None
+            survey = exporter_jobs.survey(selection, request.exporters, lambda: self._targets(selection, patience))
         parts = self._additions(selection, request)
-        planned = {item.key.namespace for part in parts for item in part.wanted({})}
+        planned = {item.key.namespace for part in parts + survey.parts for item in part.wanted({})}
+        planned |= {state["namespace"] for state in survey.states if state["namespace"]}
         syncer = self._syncer({namespace_of(prometheus), *planned})
         with _reporting(syncer, selection.warnings):
-            held = syncer.sync(parts + self._removals(request))
+            held = syncer.sync(parts + survey.parts + self._removals(request))
             if confirm and not self.check_mode:
                 asked = [item for item in held if any(item.key.name.startswith(part.prefixes) for part in parts)]
                 written = {change.key for change in syncer.made}
-                self._confirm(Expectation(asked, written, request.ti_targets, request.has_dpus), wait_timeout)
-        return {**_result(syncer, held, selection.warnings), "prometheus": reference_to(prometheus)}
+                expectations = [Expectation(asked, written, request.ti_targets, request.has_dpus)]
+                for name, exporter in survey.jobs.items():
+                    job = [item for item in held if item.key.name == name]
+                    expectations.append(Expectation(job, written, set(), exporter.has_pods))
+                self._confirm(expectations, wait_timeout)
+        result = _result(syncer, held, selection.warnings)
+        return {**result, "prometheus": reference_to(prometheus), "exporters": survey.states}
 
     def absent(self) -> Json:
-        parts = [job_parts.ti_part(self.stack, _nothing), *self._removals(Request({}, rules={}, dashboards={}))]
+        nothing = Request({}, exporters={}, rules={}, dashboards={})
+        parts = [job_parts.ti_part(self.stack, _nothing), *self._removals(nothing)]
         syncer = self._remover()
         with _reporting(syncer, []):
             syncer.sync([Part(tuple(KINDS), tuple(name for part in parts for name in part.prefixes), _nothing)])
@@ -106,6 +119,8 @@ class Content:
             parts.append(job_parts.dts_part(stack, _nothing))
         if request.ti_hosts and not request.ti_targets:
             parts.append(job_parts.ti_part(stack, job_parts.ti_remover(request.ti_hosts)))
+        if request.exporters == {}:
+            parts.append(exporter_jobs.removal(stack))
         if request.rules == {}:
             parts.append(rules.part(stack, []))
         if request.dashboards == {}:
@@ -132,10 +147,28 @@ class Content:
         except StackMissing:
             return _as_the_chart_makes_it(self.stack)
 
-    def _confirm(self, expectation: Expectation, wait_timeout: float) -> None:
+    def _targets(self, selection: Selection, wait_timeout: float | None) -> list[Json]:
+        """A run that does not wait for Prometheus goes on without them."""
+
+        def read() -> list[Json]:
+            return active_targets(self.api or through_proxy(self.kube, selection.prometheus))
+
+        if wait_timeout is not None:
+            return wait_for(read, timeout=wait_timeout, what="Prometheus to list its targets", interval=3)
+        if "uid" not in selection.prometheus["metadata"]:  # check mode, before the stack exists
+            return []
+        try:
+            return read()
+        except TelemetryError as error:
+            selection.warnings.append(f"Only monitors tell whether the exporters are scraped already. {error}")
+            return []
+
+    def _confirm(self, expectations: list[Expectation], wait_timeout: float) -> None:
         def look() -> None:
             prometheus = locate(self.kube, self.stack)
-            expectation.check(self.api or through_proxy(self.kube, prometheus), prometheus)
+            api = self.api or through_proxy(self.kube, prometheus)
+            for expectation in expectations:
+                expectation.check(api, prometheus)
 
         remedy = "A reload can take two minutes; if it is only slow, raise wait_timeout."
         wait_for(look, timeout=wait_timeout, what="Prometheus to load our objects", remedy=remedy, interval=3)
@@ -177,6 +210,7 @@ def _result(syncer: Syncer, held: list[Wanted], warnings: list[str]) -> Json:
         "objects": [
             {"kind": KINDS[item.key.resource], "namespace": item.key.namespace, "name": item.key.name} for item in held
         ],
+        "exporters": [],
         "diff": {
             "before": {key: view for key, view in before.items() if view},
             "after": {key: view for key, view in after.items() if view},

@@ -1,4 +1,4 @@
-"""The objects that make up the DTS job and the TI job."""
+"""The objects that make up the DTS job, the TI job and an exporter's job."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ from .sync import Key, Live, Part, Wanted
 Planner = Callable[[Live], list[Wanted]]
 HostEntries = Mapping[str, list[Json]]
 
-_JOB_KINDS = (SCRAPE_CONFIGS, SERVICE_MONITORS, ROLE_BINDINGS, ROLES)
+JOB_KINDS = (SCRAPE_CONFIGS, SERVICE_MONITORS, ROLE_BINDINGS, ROLES)
 
 
 def dts_part(stack: Stack, planner: Planner) -> Part:
-    return Part(_JOB_KINDS, (f"{stack.release}-{DTS_JOB}",), planner)
+    return Part(JOB_KINDS, (f"{stack.release}-{DTS_JOB}",), planner)
 
 
 def ti_part(stack: Stack, planner: Planner) -> Part:
     names = (f"{stack.release}-{TI_JOB}", ti_endpoints.service_name(stack))
-    return Part((*_JOB_KINDS, ENDPOINTS, SLICES, SERVICES), names, planner)
+    return Part((*JOB_KINDS, ENDPOINTS, SLICES, SERVICES), names, planner)
 
 
 def dts_planner(selection: Selection, spec: Json) -> Planner:
@@ -39,6 +39,23 @@ def dts_planner(selection: Selection, spec: Json) -> Planner:
         lambda: [monitors.scrape_config(selection, name, spec)],
         lambda: _dts_monitors(selection, name, spec, namespaces),
     )
+    return _with_grants(selection, name, jobs, namespaces)
+
+
+def service_planner(selection: Selection, name: str, spec: Json, namespace: str, labels: Mapping[str, str]) -> Planner:
+    """A job for the endpoints of a Service that has these labels."""
+
+    def as_service_monitor() -> list[Wanted]:
+        selection.labels("serviceMonitor")
+        return _monitors(selection, name, spec, [namespace], {"matchLabels": dict(labels)})
+
+    jobs = monitors.first_usable(
+        spec["jobName"], lambda: [monitors.scrape_config(selection, name, spec)], as_service_monitor
+    )
+    return _with_grants(selection, name, jobs, [namespace])
+
+
+def _with_grants(selection: Selection, name: str, jobs: list[Wanted], namespaces: list[str]) -> Planner:
     source = SLICES if jobs[0].key.resource == SCRAPE_CONFIGS else monitors.discovery_source(selection)
     grants = [Grant(selection, name, namespace, source) for namespace in namespaces]
     return lambda live: [item for grant in grants for item in grant.wanted(live)] + jobs
@@ -51,11 +68,15 @@ def _dts_monitors(selection: Selection, name: str, spec: Json, namespaces: list[
     exposed = spec["kubernetesSDConfigs"][0]["selectors"][0]["label"]
     if monitors.discovery_source(selection) == ENDPOINTS:
         _require_endpoints(selection, namespaces, exposed)
+    selector = {"matchExpressions": [{"key": exposed, "operator": "Exists"}]}
+    return _monitors(selection, name, spec, namespaces, selector)
+
+
+def _monitors(selection: Selection, name: str, spec: Json, namespaces: list[str], selector: Json) -> list[Wanted]:
     if selection.setting("ignoreNamespaceSelectors"):
         homes = {selection.require_namespace("serviceMonitor", namespace): [namespace] for namespace in namespaces}
     else:
         homes = {selection.namespace("serviceMonitor"): namespaces}
-    selector = {"matchExpressions": [{"key": exposed, "operator": "Exists"}]}
     return [
         monitors.service_monitor(
             selection, home, name, spec, {"selector": selector, "namespaceSelector": {"matchNames": watched}}
