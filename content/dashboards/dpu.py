@@ -1,0 +1,186 @@
+"""DPUs: one DPU's interfaces, errors, link state and congestion, and the fleet around it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .board import Row, dashboard, variable
+from .links import link
+from .panels import (
+    BITS_PER_SECOND,
+    COUNT,
+    NUMBER,
+    PACKETS_PER_SECOND,
+    PER_SECOND,
+    Column,
+    Panel,
+    Query,
+    stat,
+    table,
+    timeseries,
+)
+from .ranking import GRAPH_LINES, TABLE_ROWS, top_lines, top_rows
+
+_CHOSEN = 'dpu_instance="$dpu_instance"'
+_DPU = "dpu_instance, dpu, node"
+# During a rollout a DPU has a target for each revision, and one that answers is enough.
+_ANSWERS = 'max by (dpu_instance, host_node) (up{job="dts-metrics"})'
+_TO_DPU = link("This DPU", "dpu", dpu_instance="dpu_instance")
+_DIRECTIONS = {"receive": "Received", "transmit": "Transmitted"}
+
+_NO_JOB = "the scrape job dts-metrics has no targets"
+_NO_COUNTERS = "DTS does not answer, or its sysfs provider is off"
+_INACTIVE = "DTS collects port counters only while a port is active, and pauses only with its ethtool provider"
+
+
+def _interfaces(direction: str) -> Panel:
+    word = _DIRECTIONS[direction]
+    return timeseries(
+        f"Network {word}",
+        Query(f'8 * interface:aifabric_bytes:rate{{{_CHOSEN}, direction="{direction}"}}', "{{interface}}"),
+        unit=BITS_PER_SECOND,
+        description=f"{word} on each uplink and representor. The same bytes cross several, so do not add them up.",
+        empty=f"the DPU has no Ethernet interfaces, {_NO_COUNTERS}",
+    )
+
+
+def _traffic() -> Row:
+    legend = "{{device}} {{direction}}"
+    throughput = timeseries(
+        "Uplink throughput",
+        Query(f"8 * port:aifabric_bytes:rate{{{_CHOSEN}}}", legend),
+        unit=BITS_PER_SECOND,
+        description="Traffic of the physical ports, Ethernet or InfiniBand.",
+        empty=_NO_COUNTERS,
+    )
+    packets = timeseries(
+        "Uplink packets",
+        Query(f"port:aifabric_packets:rate{{{_CHOSEN}}}", legend),
+        unit=PACKETS_PER_SECOND,
+        description="Packets of the physical ports.",
+        empty=_NO_COUNTERS,
+    )
+    return Row("Traffic of the chosen DPU", [*map(_interfaces, _DIRECTIONS), throughput, packets])
+
+
+def _health() -> Row:
+    legend = "{{device}} {{counter}}"
+    return Row(
+        "Health of the chosen DPU",
+        [
+            timeseries(
+                "Link state",
+                Query(f"port:aifabric_link_up:max{{{_CHOSEN}}}", "{{device}}"),
+                unit=NUMBER,
+                description="1 while the port is active, 0 otherwise. A line that ends may also be a port that died.",
+                empty=_INACTIVE,
+            ),
+            timeseries(
+                "DTS answers",
+                Query(f'max(up{{job="dts-metrics", {_CHOSEN}}})', "answers"),
+                unit=NUMBER,
+                description="1 while the scrape works. At 0, gaps in the other panels say nothing about the ports.",
+                empty=_NO_JOB,
+            ),
+            timeseries(
+                "Errors",
+                Query(f"port:aifabric_errors:rate{{{_CHOSEN}}}", legend),
+                unit=PER_SECOND,
+                description="Symbol and receive errors point to a cable or optic; discards and retransmits to loss.",
+                empty=_NO_COUNTERS,
+            ),
+            timeseries(
+                "Congestion",
+                Query(f"port:aifabric_congestion:rate{{{_CHOSEN}}}", legend),
+                unit=PER_SECOND,
+                description=(
+                    "Received pauses mean that the network holds the DPU back, transmitted ones that it cannot keep "
+                    "up. Ignored notices (cnp_ignored) mean that congestion control is off."
+                ),
+                empty=_INACTIVE,
+            ),
+        ],
+    )
+
+
+def _busiest(direction: str) -> Panel:
+    series = f'dpu:aifabric_bytes:rate{{direction="{direction}"}}'
+    return timeseries(
+        f"Busiest DPUs: {_DIRECTIONS[direction].lower()}",
+        Query(f"8 * ({top_lines(series, _DPU)})", "{{dpu}}"),
+        unit=BITS_PER_SECOND,
+        description=f"The {GRAPH_LINES} DPUs whose uplinks carried most over the time range.",
+        empty=_NO_COUNTERS,
+        links=[_TO_DPU],
+    )
+
+
+def _worst(what: str, metric: str) -> Panel:
+    counters = f'max by ({_DPU}, device, counter) ({metric}{{exporter="dts"}})'
+    return table(
+        f"DPUs by {what}",
+        Column("Rate", top_rows(counters), PER_SECOND),
+        description=f"The {TABLE_ROWS} counters of {what} that rise fastest now.",
+        empty=_INACTIVE,
+        links={"dpu_instance": [_TO_DPU]},
+        width=12,
+    )
+
+
+def _fleet() -> Row:
+    return Row(
+        "Fleet",
+        [
+            stat(
+                "DPUs that answer",
+                Query(f"sum({_ANSWERS})"),
+                unit=COUNT,
+                description="DPUs whose last scrape worked.",
+                empty=_NO_JOB,
+            ),
+            stat(
+                "DPUs that do not answer",
+                Query(f"sum(1 - {_ANSWERS})"),
+                unit=COUNT,
+                description="DPUs that Prometheus knows and cannot scrape.",
+                empty=_NO_JOB,
+            ),
+            stat(
+                "Links down",
+                Query('sum(1 - port:aifabric_link_up:max{exporter="dts"})'),
+                unit=COUNT,
+                description="Ports that report a state other than active, uncabled ones included.",
+                empty=_INACTIVE,
+            ),
+            stat(
+                "Fleet throughput",
+                Query("8 * sum by (direction) (dpu:aifabric_bytes:rate)", "{{direction}}"),
+                unit=BITS_PER_SECOND,
+                description="All uplinks together.",
+                empty=_NO_COUNTERS,
+            ),
+            *map(_busiest, _DIRECTIONS),
+            _worst("errors", "port:aifabric_errors:rate"),
+            _worst("congestion", "port:aifabric_congestion:rate"),
+            table(
+                "DPUs by scrape state",
+                Column("Answers", top_rows(_ANSWERS, pick="bottomk"), NUMBER),
+                description=f"Up to {TABLE_ROWS} DPUs, with those that do not answer (0) first.",
+                empty=_NO_JOB,
+                links={"dpu_instance": [_TO_DPU]},
+                descending=False,
+            ),
+        ],
+    )
+
+
+def build() -> dict[str, Any]:
+    return dashboard(
+        "dpu",
+        "DPU",
+        description="Traffic, errors, link state and congestion from the DOCA Telemetry Service.",
+        # From `up`, so that a DPU can be chosen even when it has no VF or does not answer.
+        variables=[variable("dpu_instance", "DPU", 'up{job="dts-metrics"}')],
+        rows=[_traffic(), _health(), _fleet()],
+        tags=["dpu"],
+    )

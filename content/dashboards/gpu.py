@@ -1,0 +1,195 @@
+"""GPUs: who uses them, who wastes them, and which are unwell."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .board import Row, dashboard, variable
+from .links import link
+from .panels import BYTES, COUNT, NUMBER, PER_SECOND, PERCENT, RATIO, Column, Panel, Query, stat, table, timeseries
+from .ranking import GRAPH_LINES, TABLE_ROWS, beside, top_lines, top_rows
+
+_NAMESPACE = '{namespace=~"$namespace"}'
+_POD = '{namespace=~"$namespace", pod=~"$pod"}'
+_TO_NAMESPACE = link("This namespace", "gpu", namespace="namespace")
+_TO_POD = link("This pod", "gpu", namespace="namespace", pod="pod")
+_TO_NODE = link("This node's cards", "gpu", node="node")
+
+_NO_EXPORTER = "no DCGM exporter is scraped"
+_NO_PODS = "no chosen pod holds a GPU, or the DCGM exporter does not label GPUs with their pods"
+
+
+def _summary() -> Row:
+    def total(title: str, expr: str, unit: str, description: str) -> Panel:
+        return stat(title, Query(expr), unit=unit, description=description, empty=_NO_EXPORTER)
+
+    utilisation = (
+        "sum(node:aifabric_gpu_utilisation:avg * node:aifabric_gpus:count)"
+        " / sum(node:aifabric_gpus:count and node:aifabric_gpu_utilisation:avg)"
+    )
+    return Row(
+        "Fleet",
+        [
+            total("GPUs", "sum(node:aifabric_gpus:count)", COUNT, "Cards that report."),
+            total("Allocated", "sum(node:aifabric_gpus_allocated:count)", COUNT, "Cards and MIG slices held by pods."),
+            total("Allocated but idle", "sum(node:aifabric_gpus_idle:count)", COUNT, "Held by a pod, and not in use."),
+            total("Utilisation", utilisation, RATIO, "The mean of all cards, free ones included."),
+        ],
+    )
+
+
+def _use() -> Row:
+    def graph(title: str, series: str, by: str, aggregate: str, unit: str, description: str) -> Panel:
+        labels = by.split(", ")
+        return timeseries(
+            title,
+            Query(top_lines(series, by, aggregate=aggregate), "/".join(f"{{{{{label}}}}}" for label in labels)),
+            unit=unit,
+            description=f"{description} The {GRAPH_LINES} highest over the time range.",
+            empty=_NO_PODS,
+            links=[_TO_POD if "pod" in labels else _TO_NAMESPACE],
+        )
+
+    busy = "The mean utilisation of its GPUs; for a MIG slice, engine activity."
+    used = "GPU memory in use, all of its GPUs together."
+    share = "Used memory over used plus free, on its fullest GPU. Reserved memory is left out."
+    namespace, pod, container = "namespace", "namespace, pod", "namespace, pod, container"
+    return Row(
+        "Use",
+        [
+            graph(
+                "Use by namespace", f"namespace:aifabric_gpu_utilisation:avg{_NAMESPACE}", namespace, "avg", RATIO, busy
+            ),
+            graph(
+                "Memory by namespace",
+                f"namespace:aifabric_gpu_memory_used_bytes:sum{_NAMESPACE}",
+                namespace,
+                "sum",
+                BYTES,
+                used,
+            ),
+            graph("Use by pod", f"pod:aifabric_gpu_utilisation:avg{_POD}", pod, "avg", RATIO, busy),
+            graph("Memory by pod", f"pod:aifabric_gpu_memory_used_bytes:sum{_POD}", pod, "sum", BYTES, used),
+            graph("Use by container", f"container_resources_gpu_usage_percent{_POD}", container, "avg", PERCENT, busy),
+            graph(
+                "Memory by container",
+                f"container_resources_gpu_memory_usage_percent{_POD}",
+                container,
+                "max",
+                PERCENT,
+                share,
+            ),
+        ],
+    )
+
+
+def _idle(level: str, selector: str, by: str) -> Panel:
+    def series(metric: str) -> str:
+        return f"max by ({by}) ({level}:{metric}{selector})"
+
+    idle = top_rows(series("aifabric_gpus_idle:count"))
+    return table(
+        f"Idle GPUs by {level}",
+        Column("Idle", idle, COUNT),
+        Column("Allocated", beside(series("aifabric_gpus_allocated:count"), idle), COUNT),
+        Column("Use", beside(series("aifabric_gpu_utilisation:avg"), idle), RATIO),
+        Column("Memory", beside(series("aifabric_gpu_memory_used_bytes:sum"), idle), BYTES),
+        description=(
+            f"The {TABLE_ROWS} {level}s that hold most GPUs without using them. "
+            "The parameters gpu_idle_utilisation and gpu_idle_window say what is idle."
+        ),
+        empty=_NO_PODS,
+        links={level: [_TO_POD if level == "pod" else _TO_NAMESPACE]},
+        width=12,
+    )
+
+
+def _waste() -> Row:
+    return Row("Waste", [_idle("namespace", _NAMESPACE, "namespace"), _idle("pod", _POD, "namespace, pod, node")])
+
+
+def _health() -> Row:
+    lost = "max_over_time(node:aifabric_gpus:count[$__range]) - node:aifabric_gpus:count"
+    return Row(
+        "Health",
+        [
+            table(
+                "GPU faults",
+                Column("Present", top_rows("gpu:aifabric_fault:max"), NUMBER),
+                description=(
+                    f"Up to {TABLE_ROWS} XID codes, memory faults and slowdowns in the fleet. "
+                    "An XID is the card's last one, and stays after recovery."
+                ),
+                empty="no card reports a fault; double-bit errors, pending remaps and slowdowns need our field list",
+                links={"node": [_TO_NODE]},
+                width=12,
+            ),
+            table(
+                "Nodes by lost GPUs",
+                Column("Lost", top_rows(lost), COUNT),
+                description="Cards that stopped reporting in the time range, while others of their node go on.",
+                empty=_NO_EXPORTER,
+                links={"node": [_TO_NODE]},
+                width=12,
+            ),
+        ],
+    )
+
+
+def _field(metric: str, shape: str = "{}") -> str:
+    """A raw field of the chosen node, however the scrape names the node. MIG slices repeat their card's value."""
+    hosts = ('node="$node"', 'node="", Hostname="$node"', 'node="", hostname="$node"')
+    return "max by (gpu) ({})".format(" or ".join(shape.format(f"{metric}{{{host}}}") for host in hosts))
+
+
+def _cards() -> Row:
+    def graph(title: str, expr: str, unit: str, description: str) -> Panel:
+        empty = "the card or the exporter's field list lacks this field"
+        return timeseries(title, Query(expr, "GPU {{gpu}}"), unit=unit, description=description, empty=empty, width=8)
+
+    return Row(
+        "Cards of the chosen node",
+        [
+            graph(
+                "Use by card",
+                'max by (gpu) (gpu:aifabric_utilisation:ratio{node="$node"})',
+                RATIO,
+                "Utilisation; on a divided or shared card, that of its busiest part.",
+            ),
+            graph(
+                "Memory by card",
+                'sum by (gpu) (gpu:aifabric_memory_used_bytes:max{node="$node"})',
+                BYTES,
+                "GPU memory in use.",
+            ),
+            graph("Temperature", _field("DCGM_FI_DEV_GPU_TEMP"), "celsius", "The limit depends on the model."),
+            graph("Power", _field("DCGM_FI_DEV_POWER_USAGE"), "watt", "Power drawn by each card."),
+            graph(
+                "SM clock",
+                f"1e6 * {_field('DCGM_FI_DEV_SM_CLOCK')}",
+                "hertz",
+                "A busy card that runs slower than the others is being throttled.",
+            ),
+            graph(
+                "PCIe replays",
+                _field("DCGM_FI_DEV_PCIE_REPLAY_COUNTER", "rate({}[5m])"),
+                PER_SECOND,
+                "Retries on the PCIe link. A steady rate points to the slot or the riser.",
+            ),
+        ],
+    )
+
+
+def build() -> dict[str, Any]:
+    return dashboard(
+        "gpu",
+        "GPU",
+        description="GPU use and memory by namespace, pod and container; idle allocations; faults.",
+        variables=[
+            variable("namespace", "Namespace", "namespace:aifabric_gpus_allocated:count", multi=True),
+            variable("pod", "Pod", f"pod:aifabric_gpus_allocated:count{_NAMESPACE}", multi=True),
+            variable("node", "Cards of node", "node:aifabric_gpus:count"),
+        ],
+        rows=[_summary(), _use(), _waste(), _health(), _cards()],
+        tags=["gpu"],
+    )
