@@ -49,6 +49,11 @@ def variable(name: str, title: str, series: str, *, label: str = "", multi: bool
     return choice
 
 
+def lookup(name: str, series: str) -> sdk.QueryVariable:
+    """A hidden variable: the label `name` of `series`. Selecting by it is far cheaper than a join over the fleet."""
+    return variable(name, name, series).hide(models.VariableHide.HIDE_VARIABLE)
+
+
 def dashboard(
     stem: str,
     title: str,
