@@ -8,16 +8,17 @@ groups:
       # The one place that knows the label shapes of a scrape. From the inside out:
       # - a scrape that names the node wins over one that leaves us to guess it from the host label;
       # - engine activity is kept for MIG slices only, which have no GPU_UTIL;
+      # - scraped_as keeps series apart while their labels are rewritten, since two equal ones would fail the rule;
       # - exported_* labels name the workload where the exporter's own labels took their place;
       # - a series that lacks a workload label, or names the exporter, is "unclaimed" and loses all three;
       # - the maximum folds a doubled scrape, and the comparison drops NaN.
       - record: gpu:aifabric_field:max
         expr: |
           max without (
-            job, instance, service, endpoint, UUID, claim, exported_namespace, exported_pod, exported_container
+            job, instance, service, endpoint, UUID, scraped_as, claim, exported_namespace, exported_pod, exported_container
           ) (
             label_replace(label_replace(label_replace(label_replace(label_join(
-            label_replace(label_replace(label_replace(label_replace(label_replace(
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_join(
               (
                 {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE|DCGM_FI_PROF_GR_ENGINE_ACTIVE", node!=""}
                 or on (UUID, gpu, Hostname, hostname)
@@ -27,6 +28,7 @@ groups:
                   "node", "$1", "Hostname", "(.+)")
               )
               unless on (__name__, GPU_I_ID) DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID=""},
+              "scraped_as", "/", "namespace", "pod", "container"),
               "field", "$1", "__name__", ".*?_(?:DEV|PROF)_(.+)"),
               "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
@@ -151,8 +153,8 @@ groups:
               or label_replace(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 128 >= 32, "fault", "thermal_slowdown", "", "")
               or label_replace(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 256 >= 128, "fault", "power_brake_slowdown", "", "")
               or label_replace((DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 256 < 32) % 16 >= 8, "fault", "hardware_slowdown", "", ""),
-              "node", "/", "node", "Hostname", "hostname"),
-              "node", "$1", "node", "/*([^/]*).*"),
+              "names", "/", "node", "Hostname", "hostname"),
+              "node", "$1", "names", "/*([^/]*).*"),
               "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)")
           )
 
