@@ -9,9 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import yaml
-
-from plugins.module_utils.monitoring.library import Library, read_yaml
+from plugins.module_utils.monitoring.library import Library, dump_yaml, read_yaml
 from plugins.module_utils.monitoring.parameters import PLACEHOLDER, render, resolve
 
 SOURCES = Library(Path(__file__).parent)
@@ -30,7 +28,7 @@ def write_rules(folder: Path, rule_names: list[str], thresholds: dict[str, objec
         document = render(SOURCES.rule_file(path.stem), values)
         unknown = sorted(set(PLACEHOLDER.findall(json.dumps(document))))
         faults += [f"{path.name} uses ${{{name}}}, which no file of content/parameters declares." for name in unknown]
-        path.write_text(yaml.safe_dump(document, sort_keys=False))
+        path.write_text(dump_yaml(document), "utf-8")
     if faults:
         raise ValueError("\n".join(faults))
     return paths

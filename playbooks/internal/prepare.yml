@@ -25,7 +25,7 @@
           {{ 'A source of the inventory was refused; the warning above names its faults. Correct it and run again.'
           if _telemetry_inventory_failed is defined else
           'The inventory has no hosts. Give one with -i, or a hostlist with -e telemetry_hostlist_file=PATH.' }}
-      when: _telemetry_inventory_failed is defined or groups['all'] | length == 0
+      when: _telemetry_inventory_failed is defined or (groups['all'] | length == 0 and _telemetry_hosts_optional is undefined)
 
     - name: Name the parts that the inventory does not describe
       ansible.builtin.debug:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,27 @@ class Library:
 
 
 def read_yaml(path: Path) -> Any:
+    try:
+        return load_yaml(path.read_text("utf-8"))
+    except ValueError as error:
+        raise TelemetryError(f"{path} is not YAML: {error}") from None
+
+
+def load_yaml(text: str) -> Any:
     require_library("PyYAML", YAML_ERROR)
-    with path.open(encoding="utf-8") as stream:
-        return yaml.load(stream, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    try:
+        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from None
+
+
+def dump_yaml(document: Any) -> str:
+    """Text of several lines, such as an expression, stays readable as a block."""
+    require_library("PyYAML", YAML_ERROR)
+
+    class Dumper(yaml.SafeDumper):
+        def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+            return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+    plain = json.loads(json.dumps(document, default=str))  # without Ansible's own types, and without aliases
+    return yaml.dump(plain, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=120)

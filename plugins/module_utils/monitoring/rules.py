@@ -1,4 +1,4 @@
-"""Users' rule groups, as PrometheusRule objects."""
+"""Rule groups, as PrometheusRule objects."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from .objects import RULES, Stack, object_names
 from .selection import Selection
 from .sync import Key, Part, Wanted
 
+SHIPPED = "aifabric-"  # starts the names of the collection's own rule files and dashboards
+
 
 def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
     """The groups under each name, as it can end an object's name."""
@@ -24,6 +26,12 @@ def part(stack: Stack, wanted: list[Wanted]) -> Part:
 
 def objects(selection: Selection, files: Mapping[str, list[Json]]) -> list[Wanted]:
     labels, namespace, prefix = selection.labels("rule"), selection.namespace("rule"), _prefix(selection.stack)
+    if selection.setting("enforcedNamespaceLabel") and any(name.startswith(SHIPPED) for name in files):
+        selection.warnings.append(
+            f"This Prometheus confines our rules to the series of namespace {namespace}. Those for DPUs and TIs work "
+            "if their jobs are there. Those for GPUs, pods, jobs and hosts' ports stay empty, and their alerts silent, "
+            "unless the exporters are there too or the namespace is exempt from enforcement."
+        )
     return [
         Wanted(Key(RULES, namespace, prefix + name), labels, {"spec": {"groups": groups}})
         for name, groups in files.items()

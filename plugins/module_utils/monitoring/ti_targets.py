@@ -32,7 +32,7 @@ def split(text: str) -> tuple[str, int]:
     return address, int(port)
 
 
-def entries_by_host(hosts: list[Json]) -> dict[str, list[Json]]:
+def entries_by_host(hosts: list[Json], *, allow_loopback: bool = False) -> dict[str, list[Json]]:
     """The wanted entries under each host's name in lower case. Raises all faults at once."""
     wanted: dict[str, list[Json]] = {}
     faults = []
@@ -40,7 +40,7 @@ def entries_by_host(hosts: list[Json]) -> dict[str, list[Json]]:
         entries = wanted.setdefault(host["host"].lower(), [])
         for instance in host.get("instances") or []:
             try:
-                entry = _entry(host["host"], instance)
+                entry = _entry(host["host"], instance, allow_loopback)
             except InvalidInput as fault:
                 faults.append(f"{host['host']}: {fault}")
                 continue
@@ -73,10 +73,10 @@ def host_of(entry: Json) -> str:
     return (dig(entry, "labels", "ti_host") or "").lower()
 
 
-def _entry(host: str, instance: Json) -> Json:
+def _entry(host: str, instance: Json, allow_loopback: bool) -> Json:
     name = target(instance["address"], instance["port"])
     address = split(name)[0].strip("[]")
-    if is_loopback(address) or address in ("0.0.0.0", "::"):
+    if (is_loopback(address) and not allow_loopback) or address in ("0.0.0.0", "::"):
         raise InvalidInput(f"{address} is a loopback address, where Prometheus would scrape itself")
     hca = {"ti_hca": instance["hca"]} if instance.get("hca") else {}
     return {"targets": [name], "labels": {"ti_host": host, **hca}}

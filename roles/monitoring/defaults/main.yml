@@ -44,11 +44,16 @@ monitoring_remote_write: []
 monitoring_values: {}
 
 # Rules and dashboards.
-monitoring_rules: {}
-monitoring_dashboards: {}
+monitoring_content: "{{ hostvars[_monitoring_source].monitoring_content | default(['rules', 'alerts', 'dashboards']) }}"
+monitoring_thresholds: "{{ hostvars[_monitoring_source].monitoring_thresholds | default({}) }}"
+monitoring_alert_labels: "{{ hostvars[_monitoring_source].monitoring_alert_labels | default({}) }}"
+monitoring_rules: "{{ hostvars[_monitoring_source].monitoring_rules | default({}) }}"
+monitoring_dashboards: "{{ hostvars[_monitoring_source].monitoring_dashboards | default({}) }}"
 monitoring_dashboard_folder: AI Fabric
 
 # Scrape jobs.
+monitoring_exporters: [dcgm, spiderpool, node_exporter]
+monitoring_exporter_scrape_interval: 30
 monitoring_dts_namespace: "{{ dts_namespace | default('dpf-operator-system') }}"
 monitoring_dts_name: "{{ dts_name | default('', true) }}"
 monitoring_dts_discovery: endpointslice
@@ -58,6 +63,11 @@ monitoring_ti_hosts: []
 monitoring_ti_scrape_interval: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_interval | default(30) }}"
 monitoring_ti_scrape_timeout: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_timeout | default(0) }}"
 monitoring_ti_metrics_path: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
+
+# Export.
+monitoring_export_dir: "{{ hostvars[_monitoring_source].monitoring_export_dir | default('') }}"
+monitoring_export_targets: "{{ hostvars[_monitoring_source].monitoring_export_targets | default({}) }}"
+monitoring_export_prometheus_version: "{{ hostvars[_monitoring_source].monitoring_export_prometheus_version | default(2) }}"
 
 # Verification.
 monitoring_expected_tis: []

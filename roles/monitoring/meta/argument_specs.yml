@@ -168,14 +168,36 @@ argument_specs:
         type: list
         elements: dict
         default: []
-      monitoring_rules:
-        description: Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
+      monitoring_content: &content
+        description: >-
+          Which of the collection's parts to deliver: rules, alerts, dashboards, none, or areas such as alerts-fabric.
+          The recording rules that a part reads come with it. What is not chosen is removed.
+        type: raw
+        default: "{{ hostvars[_monitoring_source].monitoring_content | default(['rules', 'alerts', 'dashboards']) }}"
+      monitoring_thresholds: &thresholds
+        description: Values for the parameters of the collection's rules and alerts, by name.
         type: dict
-        default: {}
-      monitoring_dashboards:
-        description: Grafana dashboards by name. Those of earlier runs that are not listed are removed.
+        default: "{{ hostvars[_monitoring_source].monitoring_thresholds | default({}) }}"
+      monitoring_alert_labels: &alert_labels
+        description: Labels for every alert.
         type: dict
-        default: {}
+        default: "{{ hostvars[_monitoring_source].monitoring_alert_labels | default({}) }}"
+      monitoring_rules: &rules
+        description: Your own Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
+        type: dict
+        default: "{{ hostvars[_monitoring_source].monitoring_rules | default({}) }}"
+      monitoring_dashboards: &dashboards
+        description: Your own Grafana dashboards by name. Those of earlier runs that are not listed are removed.
+        type: dict
+        default: "{{ hostvars[_monitoring_source].monitoring_dashboards | default({}) }}"
+      monitoring_exporters:
+        description: The exporters to scrape where they exist and are not scraped already, or none.
+        type: raw
+        default: [dcgm, spiderpool, node_exporter]
+      monitoring_exporter_scrape_interval:
+        description: Seconds between two scrapes of an exporter.
+        type: int
+        default: 30
       monitoring_dashboard_folder:
         description: The dashboards' folder, where Grafana has folders turned on.
         type: str
@@ -223,23 +245,50 @@ argument_specs:
       monitoring_prometheus_ca_cert: *ca_cert
       monitoring_request_timeout: *request_timeout
       monitoring_wait_timeout: *wait_timeout
-      monitoring_ti_hosts:
+      monitoring_ti_hosts: &ti_hosts
         description: The hosts whose targets are replaced, as in option ti_hosts of monitoring_content.
         type: list
         elements: dict
         default: []
-      monitoring_ti_scrape_interval:
+      monitoring_ti_scrape_interval: &ti_scrape_interval
         description: Seconds between two scrapes of a TI.
         type: int
         default: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_interval | default(30) }}"
-      monitoring_ti_scrape_timeout:
+      monitoring_ti_scrape_timeout: &ti_scrape_timeout
         description: Seconds for one scrape of a TI. 0 means the interval, up to 25.
         type: int
         default: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_timeout | default(0) }}"
-      monitoring_ti_metrics_path:
+      monitoring_ti_metrics_path: &ti_metrics_path
         description: The path at which TIs serve their counters.
         type: str
         default: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
+
+  export:
+    short_description: Write the rules, dashboards and scrape jobs to a folder on the controller
+    options:
+      monitoring_cluster: *cluster
+      monitoring_export_dir:
+        description: The folder, which must be named. A relative path starts where the command was typed.
+        type: str
+        default: "{{ hostvars[_monitoring_source].monitoring_export_dir | default('') }}"
+      monitoring_export_targets:
+        description: Static targets under dcgm, node_exporter and dts, as in option targets of monitoring_export.
+        type: dict
+        default: "{{ hostvars[_monitoring_source].monitoring_export_targets | default({}) }}"
+      monitoring_export_prometheus_version:
+        description: The major version of the Prometheus that reads the scrape jobs.
+        type: int
+        choices: [2, 3]
+        default: "{{ hostvars[_monitoring_source].monitoring_export_prometheus_version | default(2) }}"
+      monitoring_content: *content
+      monitoring_thresholds: *thresholds
+      monitoring_alert_labels: *alert_labels
+      monitoring_rules: *rules
+      monitoring_dashboards: *dashboards
+      monitoring_ti_hosts: *ti_hosts
+      monitoring_ti_scrape_interval: *ti_scrape_interval
+      monitoring_ti_scrape_timeout: *ti_scrape_timeout
+      monitoring_ti_metrics_path: *ti_metrics_path
 
   verify:
     short_description: Prove that Prometheus has fresh samples

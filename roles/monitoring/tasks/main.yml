@@ -1,4 +1,7 @@
 ---
+- name: Check the content, before anything is installed
+  ansible.builtin.import_tasks: check.yml
+
 - name: Set up monitoring from the controller
   delegate_to: localhost
   vars:
@@ -52,11 +55,13 @@
         values: "{{ monitoring_values }}"
         wait_timeout: "{{ monitoring_wait_timeout }}"
 
-    - name: Add the DTS job, the rules and the dashboards
+    - name: Add the scrape jobs, the rules and the dashboards
       aifabric.telemetry.monitoring_content:
         dts_services: "{{ _monitoring_dts.services }}"
-        rules: "{{ monitoring_rules }}"
-        dashboards: "{{ monitoring_dashboards }}"
+        exporters: "{{ _monitoring_exporters }}"
+        exporter_scrape_interval: "{{ monitoring_exporter_scrape_interval }}"
+        rules: "{{ _monitoring_bundle.rules }}"
+        dashboards: "{{ _monitoring_bundle.dashboards }}"
         dashboard_folder: "{{ monitoring_dashboard_folder }}"
         dts_discovery: "{{ monitoring_dts_discovery }}"
         dts_scrape_interval: "{{ monitoring_dts_scrape_interval }}"

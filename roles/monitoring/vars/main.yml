@@ -62,3 +62,15 @@ _monitoring_info_defaults: "{{ _monitoring_place | combine(_monitoring_endpoint)
 _monitoring_content_defaults: >-
   {{ _monitoring_info_defaults
      | combine({'url': monitoring_prometheus_url or '', 'content_namespace': monitoring_content_namespace or ''}) }}
+
+# A lookup's result is neither templated again nor printed, so the braces of alerts and dashboards stay as they are.
+_monitoring_bundle: >-
+  {{ lookup('aifabric.telemetry.monitoring_bundle', content=monitoring_content, thresholds=monitoring_thresholds,
+            alert_labels=monitoring_alert_labels, rules=monitoring_rules, dashboards=monitoring_dashboards) }}
+
+# Lists arrive as text from -e NAME=a,b and from surveys, where blank means the default.
+_monitoring_known_exporters: [dcgm, spiderpool, node_exporter]
+_monitoring_word: '[^][,\s\x22\x27]+'
+_monitoring_exporters: >-
+  {{ _monitoring_known_exporters if monitoring_exporters in [none, '']
+     else monitoring_exporters | string | regex_findall(_monitoring_word) | reject('eq', 'none') | list }}

@@ -1,0 +1,52 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: monitoring_bundle
+short_description: The collection's rules, alerts and dashboards, at your thresholds
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+description:
+  - Returns the options C(rules) and C(dashboards) of M(aifabric.telemetry.monitoring_content). The names of the
+    collection's own start with C(aifabric-).
+  - Fails with all faults of the options at once.
+extends_documentation_fragment:
+  - aifabric.telemetry.bundle
+"""
+
+EXAMPLES = r"""
+- name: Install the fabric's alerts, with the recording rules that they read
+  aifabric.telemetry.monitoring_content:
+    rules: "{{ bundle.rules }}"
+  vars:
+    bundle: "{{ lookup('aifabric.telemetry.monitoring_bundle', content=['alerts-fabric']) }}"
+"""
+
+RETURN = r"""
+_raw:
+  description: One mapping, with C(rules) and C(dashboards) by name.
+  type: list
+  elements: dict
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils.errors import TelemetryError
+from ..module_utils.monitoring import bundle
+from ..plugin_utils.shipped import LIBRARY
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **options: Any) -> list[dict[str, Any]]:
+        given = {name: value for name, value in options.items() if value not in (None, "")}
+        checked = ArgumentSpecValidator(bundle.OPTIONS).validate(given)
+        faults = checked.error_messages + (["It takes no terms: name the parts in content."] if terms else [])
+        if not faults:
+            try:
+                return [bundle.assemble(LIBRARY, checked.validated_parameters).for_cluster()]
+            except TelemetryError as error:
+                faults = [str(error)]
+        raise AnsibleLookupError(" ".join(faults))

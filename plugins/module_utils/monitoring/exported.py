@@ -1,0 +1,87 @@
+"""The files for a Prometheus and a Grafana outside Kubernetes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..addresses import is_loopback
+from ..errors import InvalidInput, listing
+from ..kube import Json
+from . import ti_targets
+from .bundle import Bundle
+from .exporter_jobs import jobs_for
+from .library import dump_yaml, load_yaml
+from .scrape_jobs import DTS_JOB, TI_JOB, Job
+
+SCRAPE_FILE = "prometheus/scrape.yml"
+_NOTICE = "# Written by aifabric.telemetry.export. The next export replaces this file.\n"
+_STATIC_JOBS = {"dts": Job(DTS_JOB, 30, 10), **jobs_for(["dcgm", "node_exporter"], 30)}
+_DPU_FROM_SOURCE = {"source_labels": ["dpu", "source"], "regex": ";(.+)", "target_label": "dpu"}
+
+
+def content_files(bundle: Bundle) -> dict[str, str]:
+    rules = {**bundle.rules, **{f"own-{name}": groups for name, groups in bundle.own_rules.items()}}
+    boards = {**bundle.dashboards, **{f"own-{name}": text for name, text in bundle.own_dashboards.items()}}
+    return {
+        **{f"rules/{name}.yml": _NOTICE + dump_yaml({"groups": groups}) for name, groups in rules.items()},
+        **{f"dashboards/{name}.json": text for name, text in boards.items()},
+    }
+
+
+@dataclass(frozen=True)
+class Scrapes:
+    """`ti_hosts` are this run's alone: the TIs of other hosts stay as the earlier file has them."""
+
+    ti_job: Job
+    ti_hosts: Mapping[str, list[Json]]
+    static: Mapping[str, list[Json]]
+    prometheus_version: int
+
+    def text(self, earlier: str | None) -> str:
+        tis = ti_targets.merge(_tis_in(earlier) if earlier else [], self.ti_hosts)
+        if twice := ti_targets.repeated(tis):
+            raise InvalidInput(
+                f"{listing(twice)} would be scraped under two host names. Put the old one in "
+                "ufm_telemetry_retired_hosts."
+            )
+        jobs = [(self.ti_job, tis), *((job, self.static[name]) for name, job in _STATIC_JOBS.items())]
+        return _NOTICE + dump_yaml({"scrape_configs": [self._config(job, found) for job, found in jobs if found]})
+
+    def warnings(self) -> list[str]:
+        targets = [entry["targets"][0] for entries in self.ti_hosts.values() for entry in entries]
+        local = [target for target in targets if is_loopback(ti_targets.split(target)[0].strip("[]"))]
+        warning = (
+            f"Only a Prometheus on the TI's own host can scrape {listing(local)}. "
+            "For any other, set ufm_telemetry_address."
+        )
+        return [warning] if local else []
+
+    def _config(self, job: Job, entries: list[Json]) -> Json:
+        spec = job.spec()
+        config: dict[str, Any] = {
+            "job_name": job.name,
+            "scrape_interval": spec["scrapeInterval"],
+            "scrape_timeout": spec["scrapeTimeout"],
+            "metrics_path": job.path,
+        }
+        if self.prometheus_version >= 3:  # Prometheus 2 refuses the key
+            config["fallback_scrape_protocol"] = spec["fallbackScrapeProtocol"]
+        if job.name == DTS_JOB:
+            config["metric_relabel_configs"] = [_DPU_FROM_SOURCE]
+        return {**config, "static_configs": entries}
+
+
+def _tis_in(text: str) -> list[Json]:
+    try:
+        jobs = [job for job in load_yaml(text)["scrape_configs"] if job["job_name"] == TI_JOB]
+        entries = [entry for job in jobs for entry in job["static_configs"]]
+        if not all(isinstance(e["labels"]["ti_host"], str) and isinstance(e["targets"][0], str) for e in entries):
+            raise ValueError("not a TI")
+        return entries
+    except (ValueError, LookupError, TypeError):
+        raise InvalidInput(
+            f"{SCRAPE_FILE} is no longer as an export wrote it, so its TIs cannot be kept. Delete it, and export "
+            "with the whole inventory."
+        ) from None

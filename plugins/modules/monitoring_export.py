@@ -1,0 +1,76 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: monitoring_export
+short_description: Write rules, dashboards and scrape jobs for a Prometheus and Grafana outside Kubernetes
+version_added: 0.1.0
+author: The aifabric.telemetry maintainers
+description:
+  - Writes C(rules/*.yml), C(dashboards/*.json) and C(prometheus/scrape.yml) on the controller, and contacts no host.
+  - Lists its files in C(.aifabric-export.json). It replaces or removes only those.
+extends_documentation_fragment:
+  - aifabric.telemetry.attributes
+  - aifabric.telemetry.bundle
+options:
+  dest:
+    description: The folder. A relative path starts where the command was typed.
+    type: str
+    required: true
+  targets:
+    description:
+      - All static targets, as lists under C(dcgm), C(node_exporter) and C(dts).
+      - Each is C(host), C(host:port) or a range such as C(gpu[01-04]), or a mapping of C(address) and C(node).
+    type: dict
+    default: {}
+  prometheus_version:
+    description: V(3) adds the fallback protocol that Prometheus 3 needs for a reply with no content type.
+    type: int
+    choices: [2, 3]
+    default: 2
+  ti_hosts:
+    description:
+      - The hosts whose TI targets are replaced, as in M(aifabric.telemetry.monitoring_content). Those of other hosts
+        stay. A loopback address gives a warning.
+    type: list
+    elements: dict
+    default: []
+  ti_scrape_interval:
+    description: Seconds between two scrapes of a TI.
+    type: int
+    default: 30
+  ti_scrape_timeout:
+    description: Seconds for one scrape of a TI, at most the interval. The default is the interval, up to 25.
+    type: int
+  ti_metrics_path:
+    description: The path at which TIs serve their counters.
+    type: str
+    default: /metrics
+"""
+
+EXAMPLES = r"""
+- name: Export everything for a Slurm cluster
+  aifabric.telemetry.monitoring_export:
+    dest: /srv/monitoring
+    targets:
+      dcgm: ["gpu[01-64]"]
+      node_exporter: ["gpu[01-64]"]
+"""
+
+RETURN = r"""
+dest:
+  description: The folder's absolute path.
+  returned: success
+  type: str
+files:
+  description: The files of this export, from that folder.
+  returned: success
+  type: list
+  elements: str
+  sample: [dashboards/rdma-node.json, prometheus/scrape.yml]
+removed:
+  description: The files of an earlier export that were removed.
+  returned: success
+  type: list
+  elements: str
+"""
