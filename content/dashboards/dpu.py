@@ -20,13 +20,13 @@ from .panels import (
     timeseries,
 )
 from .ranking import GRAPH_LINES, TABLE_ROWS, top_lines, top_rows
+from .rdma_common import DIRECTIONS
 
 _CHOSEN = 'dpu_instance="$dpu_instance"'
 _DPU = "dpu_instance, dpu, node"
 # During a rollout a DPU has a target for each revision, and one that answers is enough.
 _ANSWERS = 'max by (dpu_instance, host_node) (up{job="dts-metrics"})'
 _TO_DPU = link("This DPU", "dpu", dpu_instance="dpu_instance")
-_DIRECTIONS = {"receive": "Received", "transmit": "Transmitted"}
 
 _NO_JOB = "the scrape job dts-metrics has no targets"
 _NO_COUNTERS = "DTS does not answer, or its sysfs provider is off"
@@ -34,7 +34,7 @@ _INACTIVE = "DTS collects port counters only while a port is active, and pauses 
 
 
 def _interfaces(direction: str) -> Panel:
-    word = _DIRECTIONS[direction]
+    word = DIRECTIONS[direction]
     return timeseries(
         f"Network {word}",
         Query(f'8 * interface:aifabric_bytes:rate{{{_CHOSEN}, direction="{direction}"}}', "{{interface}}"),
@@ -60,7 +60,7 @@ def _traffic() -> Row:
         description="Packets of the physical ports.",
         empty=_NO_COUNTERS,
     )
-    return Row("Traffic of the chosen DPU", [*map(_interfaces, _DIRECTIONS), throughput, packets])
+    return Row("Traffic of the chosen DPU", [*map(_interfaces, DIRECTIONS), throughput, packets])
 
 
 def _health() -> Row:
@@ -106,7 +106,7 @@ def _health() -> Row:
 def _busiest(direction: str) -> Panel:
     series = f'dpu:aifabric_bytes:rate{{direction="{direction}"}}'
     return timeseries(
-        f"Busiest DPUs: {_DIRECTIONS[direction].lower()}",
+        f"Busiest DPUs: {DIRECTIONS[direction].lower()}",
         Query(f"8 * ({top_lines(series, _DPU)})", "{{dpu}}"),
         unit=BITS_PER_SECOND,
         description=f"The {GRAPH_LINES} DPUs whose uplinks carried most over the time range.",
@@ -159,7 +159,7 @@ def _fleet() -> Row:
                 description="All uplinks together.",
                 empty=_NO_COUNTERS,
             ),
-            *map(_busiest, _DIRECTIONS),
+            *map(_busiest, DIRECTIONS),
             _worst("errors", "port:aifabric_errors:rate"),
             _worst("congestion", "port:aifabric_congestion:rate"),
             table(

@@ -109,18 +109,20 @@ def _waste() -> Row:
 
 
 def _health() -> Row:
+    faults = "max without () (gpu:aifabric_fault:max) or on (node) 0 * node:aifabric_gpus:count"
     lost = "max_over_time(node:aifabric_gpus:count[$__range]) - node:aifabric_gpus:count"
     return Row(
         "Health",
         [
             table(
                 "GPU faults",
-                Column("Present", top_rows("gpu:aifabric_fault:max"), NUMBER),
+                Column("Present", top_rows(faults), NUMBER),
                 description=(
-                    f"Up to {TABLE_ROWS} XID codes, memory faults and slowdowns in the fleet. "
-                    "An XID is the card's last one, and stays after recovery."
+                    f"Up to {TABLE_ROWS} XID codes, memory faults and slowdowns in the fleet, then nodes that report "
+                    "none (0). An XID is the card's last one, and stays after recovery. Double-bit errors, pending "
+                    "remaps and slowdowns show only with our DCGM field list."
                 ),
-                empty="no card reports a fault; double-bit errors, pending remaps and slowdowns need our field list",
+                empty=_NO_EXPORTER,
                 links={"node": [_TO_NODE]},
                 width=12,
             ),

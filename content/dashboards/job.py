@@ -104,7 +104,7 @@ def _ports_row() -> Row:
         empty=_NO_PODS,
         links={"pod": _TO_POD, "node": [_TO_NODE], "device": [_TO_PORT]},
     )
-    nodes = f"on (node) {_laggards(_PODS)}"
+    nodes = f"on (node) ({_laggards(_PODS)})"
     dpu = "sum by (node, dpu, dpu_instance)"
     dpus = table(
         "DPUs under the pods",

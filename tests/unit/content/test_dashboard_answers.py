@@ -1,0 +1,100 @@
+"""What the joins and rankings of the Job, DPU, InfiniBand and GPU dashboards answer, on synthetic recorded series."""
+
+import json
+import subprocess
+
+import pytest
+
+from content import dashboards
+from tests import dashboard_queries
+
+CHOICES = {
+    "job": {"namespace": "ml", "owner_kind": "Job", "owner_name": "train"},
+    "dpu": {"dpu_instance": "d11"},
+    "infiniband": {},
+    "gpu": {"node": "n11"},
+}
+PODS = 12  # more than a graph draws
+LAST = 'pod="p11", node="n11"'
+
+
+def fleet(*, compared=True):
+    """Pod 11 lags most, and only its port, its DPU and its GPUs have errors or figures."""
+    series = {}
+    for n in range(PODS):
+        pod = f'namespace="ml", owner_kind="Job", owner_name="train", pod="p{n}", node="n{n}"'
+        series[f'pod:aifabric_bytes:rate{{{pod}, direction="transmit"}}'] = 100
+        series[f'pod_port:aifabric_bytes:rate{{{pod}, device="mlx5_0", vf="mlx5_9", direction="transmit"}}'] = 100
+        if compared:
+            series[f"pod:aifabric_lag:ratio{{{pod}}}"] = n / 16
+    errors = 'port:aifabric_errors:rate{{exporter="{}", node="{}", device="mlx5_0", port="1", counter="{}"{}}}'.format
+    return series | {
+        errors("node_exporter", "n11", "symbol", ""): 5,
+        errors("node_exporter", "n11", "link_downed", ""): 1 / 1200,
+        errors("dts", "n11", "symbol", ', dpu="a", dpu_instance="d11"'): 7,
+        errors("dts", "elsewhere", "symbol", ', dpu="b", dpu_instance="d99"'): 9,
+        f'pod:aifabric_gpu_utilisation:avg{{namespace="ml", {LAST}}}': 0.5,
+        f'pod:aifabric_gpu_utilisation:avg{{namespace="other", {LAST}}}': 1,
+        'interface:aifabric_bytes:rate{dpu_instance="d11", interface="p0", direction="receive"}': 12.5e9,
+        'node:aifabric_gpus:count{node="n10"}': 8,
+        'node:aifabric_gpus:count{node="n11"}': 8,
+        'gpu:aifabric_fault:max{node="n11", gpu="3", fault="xid", xid="79"}': 1,
+        'DCGM_FI_DEV_GPU_TEMP{hostname="n11", gpu="0", GPU_I_ID="1"}': 60,
+        'DCGM_FI_DEV_GPU_TEMP{hostname="n11", gpu="0", GPU_I_ID="2"}': 60,
+    }
+
+
+def query(stem, title, column):
+    model = dashboards.ALL[stem]()
+    (panel,) = (panel for panel in dashboard_queries.panels(model) if panel["title"] == title)
+    return dashboard_queries.substitute(panel["targets"][column]["expr"], model, CHOICES[stem])
+
+
+@pytest.fixture
+def expect(tmp_path):
+    def run(series, expr, samples):
+        case = {
+            "interval": "1m",
+            "input_series": [{"series": name, "values": f"{value:.12f}x130"} for name, value in series.items()],
+            "promql_expr_test": [
+                {
+                    "expr": expr,
+                    "eval_time": "2h30s",
+                    "exp_samples": [{"labels": f"{{{labels}}}", "value": value} for labels, value in samples.items()],
+                }
+            ],
+        }
+        path = tmp_path / "test.yml"
+        path.write_text(json.dumps({"tests": [case]}))
+        done = subprocess.run(
+            ["promtool", "test", "rules", path], capture_output=True, text=True, timeout=60, check=False
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("stem", "title", "column", "samples"),
+    [
+        ("job", "Pods by lag", 2, {LAST: 0.5}),
+        ("job", "DPUs under the pods", 0, {'node="n11", dpu="a", dpu_instance="d11"': 7}),
+        ("job", "Lag over time", 0, {f'pod="p{n}", node="n{n}"': n / 16 for n in range(2, PODS)}),
+        ("job", "Transmitted by pod", 0, {f'pod="p{n}", node="n{n}"': 800 for n in range(2, PODS)}),
+        ("dpu", "Network Received", 0, {'dpu_instance="d11", interface="p0", direction="receive"': 100e9}),
+        ("infiniband", "Ports by flaps", 0, {'node="n11", device="mlx5_0", port="1"': 3}),
+        ("infiniband", "Links down", 0, {}),
+        ("gpu", "GPU faults", 0, {'node="n11", gpu="3", fault="xid", xid="79"': 1, 'node="n10"': 0}),
+        ("gpu", "Temperature", 0, {'gpu="0"': 60}),
+    ],
+)
+def test_a_panel_answers(expect, stem, title, column, samples):
+    expect(fleet(), query(stem, title, column), samples)
+
+
+def test_a_pods_port_does_not_take_the_errors_of_a_dpus_device_of_the_same_name(expect):
+    expect(fleet(), f"round({query('job', 'Ports under the pods', 0)})", {f'{LAST}, device="mlx5_0"': 5})
+
+
+def test_a_workload_that_is_not_compared_still_has_graphs(expect):
+    expect(fleet(compared=False), f"count({query('job', 'Transmitted by pod', 0)})", {"": 10})
