@@ -83,7 +83,8 @@ options:
     description:
       - All exporters to scrape, where the cluster runs them and this Prometheus has no other job for them. Our job
         for any other is removed.
-      - Targets get the label C(node). Of V(node_exporter), only the InfiniBand series and C(node_uname_info) are kept.
+      - Targets get the label C(node). Of V(node_exporter), only the InfiniBand series, ethtool's pause and
+        per-priority discard counters and C(node_uname_info) are kept.
       - A warning names the setting to change where an exporter has the needed metrics off.
       - It needs the right to list Services and DaemonSets in all namespaces. Without it the task warns, and the jobs
         of the listed exporters stay as they are.

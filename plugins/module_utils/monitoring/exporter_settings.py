@@ -11,7 +11,11 @@ from .objects import CONFIG_MAPS, namespace_of
 
 FIELD_LIST = "roles/monitoring/files/dcgm-metrics.csv"
 # What our alerts read and NVIDIA's own lists leave out.
-EXTRA_DCGM_FIELDS = ("DCGM_FI_DEV_ECC_DBE_VOL_TOTAL", "DCGM_FI_DEV_ROW_REMAP_PENDING")
+EXTRA_DCGM_FIELDS = (
+    "DCGM_FI_DEV_CLOCK_THROTTLE_REASONS",
+    "DCGM_FI_DEV_ECC_DBE_VOL_TOTAL",
+    "DCGM_FI_DEV_ROW_REMAP_PENDING",
+)
 
 _IMAGE_LISTS = ("/etc/dcgm-exporter/default-counters.csv", "/etc/dcgm-exporter/dcp-metrics-included.csv")
 _SPIDERPOOL_VALUES = {

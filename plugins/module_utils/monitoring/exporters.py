@@ -38,7 +38,7 @@ NODE_EXPORTER = Exporter(
     "node_exporter",
     dict.fromkeys((_NAME, "app", "k8s-app"), _NODE_EXPORTER),
     9100,
-    "node_infiniband_.+|node_uname_info",
+    "node_infiniband_.+|node_ethtool_.*(pause|prio[0-7]_discards).*|node_uname_info",
 )
 EXPORTERS = {exporter.name: exporter for exporter in (DCGM, SPIDERPOOL, NODE_EXPORTER)}
 
