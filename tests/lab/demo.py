@@ -1,27 +1,57 @@
-"""Starts a lab, runs `site` on it, and prints what the real Prometheus scrapes."""
+"""Starts a lab, runs `site` on it, prints what the real Prometheus scrapes, and finds why a job is slow."""
 
 import argparse
 import subprocess
 import sys
 import time
 
+from tests.lab import inventory, story
 from tests.lab.core import ROOT, Lab
-from tests.lab.inventory import UTM_URL
+from tests.lab.exporters import Exporters
 from tests.lab.monitoring import Monitoring
+from tests.lab.webhook import Webhook
 
 JOBS = {"ufm-telemetry": ("Telemetry instances", "instance"), "dts-metrics": ("DPUs", "dpu_instance")}
 
 
 def inside():
     lab = Lab.current()
-    site = ["env", "ANSIBLE_DISPLAY_SKIPPED_HOSTS=false", "ansible-playbook", "aifabric.telemetry.site"]
-    subprocess.run([*site, "-i", lab.directory / "inventory"], stdin=subprocess.DEVNULL, timeout=900, check=True)
-    monitoring = Monitoring(lab)
-    print(f"Inside the lab, UTM is at {UTM_URL} and Prometheus at {monitoring.url()}. Prometheus scrapes:")
+    # The port is bad from the start, so that Alertmanager's wait passes while `site` does the rest of its work.
+    node, device = Exporters(lab).start().degrade(story.POD)
+    folder = inventory.write(lab, **story.VARIABLES)
+    with Webhook() as webhook:
+        site = ["env", "ANSIBLE_DISPLAY_SKIPPED_HOSTS=false", "ansible-playbook", "aifabric.telemetry.site"]
+        subprocess.run([*site, "-i", folder], stdin=subprocess.DEVNULL, timeout=900, check=True)
+        monitoring = Monitoring(lab)
+        show_targets(monitoring)
+        print(f"\nThe lab has degraded port {device} of {node}, under one pod of a synthetic training job.", flush=True)
+        alert = story.delivered_alert(webhook)
+    show_cause(monitoring)
+    print(f"\nAlertmanager delivered {story.ALERT} ({alert['labels']['severity']}) to the webhook")
+    for name in ("summary", "runbook_url"):
+        print(f"  {alert['annotations'][name]}")
+
+
+def show_targets(monitoring):
+    print(f"Inside the lab, UTM is at {inventory.UTM_URL} and Prometheus at {monitoring.url()}. Prometheus scrapes:")
     for job, (title, label) in JOBS.items():
         print(f"\n{title}")
         for series in sorted(monitoring.query(f'scrape_samples_scraped{{job="{job}"}}'), key=str):
             print(f"  {series['metric'][label]:24}{series['value'][1]:>5} samples")
+
+
+def show_cause(monitoring):
+    """Follows the data from the first pod to its port, as a reader of the Job dashboard would."""
+    pods = story.pods_by_lag(monitoring)
+    print("\nPods by lag, from the Job dashboard's query")
+    for series in pods:
+        print(f"  {series['metric']['pod']:16}{series['metric']['node']:10}{float(series['value'][1]):>3.0%} behind")
+    pod = pods[0]["metric"]["pod"]
+    print(f"\nErrors on the port under {pod}")
+    errors = f'port:aifabric_errors:rate > 0 and on (node, device) pod_port:aifabric_bytes:rate{{pod="{pod}"}}'
+    for series in monitoring.query(f"sort_desc({errors})"):
+        port = "{node} {device}".format_map(series["metric"])
+        print(f"  {port:16}{series['metric']['counter']:16}{float(series['value'][1]):>6.0f} a second")
 
 
 def outside(keep):

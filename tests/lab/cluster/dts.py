@@ -32,6 +32,7 @@ PORT_COUNTERS = {
     "hw_rp_cnp_handled": 2,
     "np_ecn_marked_roce_packets": 4,
     **dict.fromkeys(("link_downed", "link_error_recovery", "port_rcv_errors", "port_xmit_discards"), 0),
+    **dict.fromkeys(("local_link_integrity_errors", "excessive_buffer_overrun_errors"), 0),
     **dict.fromkeys(("port_xmit_wait", "symbol_error", "hw_out_of_sequence", "hw_local_ack_timeout_err"), 0),
     **dict.fromkeys(("hw_rp_cnp_ignored", "hw_packet_seq_err", "hw_rnr_nak_retry_err", "hw_duplicate_request"), 0),
     **dict.fromkeys(("hw_req_cqe_error", "hw_resp_cqe_error", "hw_roce_adp_retrans", "hw_roce_adp_retrans_to"), 0),

@@ -1,6 +1,7 @@
 """What tests ask of the monitoring stack, and do to it."""
 
 import os
+import re
 import shutil
 import signal
 
@@ -38,14 +39,20 @@ class Monitoring:
     def url(self, namespace=None):
         return f"http://{self._address(namespace)}:{server.PORT}"
 
-    def query(self, promql, namespace=None):
-        return self._ask(namespace, "query", query=promql)["result"]
+    def query(self, promql, namespace=None, time=None):
+        return self._ask(namespace, "query", query=promql, time=time)["result"]
 
     def targets(self, namespace=None):
         return self._ask(namespace, "targets", state="active")["activeTargets"]
 
     def rules(self, namespace=None):
         return [rule for group in self._ask(namespace, "rules")["groups"] for rule in group["rules"]]
+
+    def failed_evaluations(self, namespace=None):
+        """By rule group, since Prometheus started. A rule's health tells only of its last run."""
+        page = server.call(self._address(namespace), "/metrics").text
+        counts = re.findall(r'^prometheus_rule_evaluation_failures_total{rule_group=".*;(.*)"} (\S+)$', page, re.M)
+        return {group: float(count) for group, count in counts}
 
     def revisions(self, release, namespace):
         stored = self.api.list(f"{NAMESPACES}/{namespace}/secrets", labelSelector=f"owner=helm,name={release}")

@@ -1,0 +1,137 @@
+"""The tests are the steps of one story, so their order matters."""
+
+import time
+from pathlib import Path
+
+import pytest
+
+from tests import dashboard_queries
+from tests.lab import inventory, story
+from tests.lab.core import eventually
+from tests.lab.exporters import TI_ADDRESS, TI_PORT, Exporters, fleet
+from tests.lab.monitoring import Monitoring
+from tests.lab.webhook import Webhook
+from tests.playbooks import play
+
+DASHBOARDS = ("rdma-node", "rdma-cluster", "rdma-workload", "rdma-pod", "dpu", "infiniband", "gpu", "job")
+# What a user who follows the story picks, wherever a variable offers it.
+CHOICES = {**story.JOB, "pod": story.POD, "node": fleet.node_of(story.POD).name}
+
+
+@pytest.fixture(scope="module")
+def exporters(lab):
+    exporters = Exporters(lab).start()
+    yield exporters
+    exporters.stop()
+
+
+@pytest.fixture(scope="module")
+def webhook():
+    with Webhook() as webhook:
+        yield webhook
+
+
+@pytest.fixture(scope="module")
+def monitoring(lab, exporters, webhook):
+    """The stack as the playbook leaves it, once it has rates from all five sources."""
+    ti = {"host": "fabric", "instances": [{"address": TI_ADDRESS, "port": TI_PORT, "hca": "mlx5_0"}]}
+    folder = inventory.write(lab, fabric=False, monitoring_ti_hosts=[ti], **story.VARIABLES)
+    play(Path(__file__).parents[1] / "install.yml", inventory=folder)
+    monitoring = Monitoring(lab)
+    targets = 3 * len(fleet.NODES) + 3 + 1  # the exporters, the DPUs and the TI
+    settled = f"count(up offset {story.WINDOW} == 1) == {targets}"
+    eventually(lambda: monitoring.query(settled), "a whole window of samples from every target", interval=1)
+    return monitoring
+
+
+@pytest.fixture(scope="module")
+def degraded(monitoring, exporters):
+    """The node and the device of the port, once the pod's alert fires."""
+    port = exporters.degrade(story.POD)
+    firing = f'ALERTS{{alertname="{story.ALERT}", alertstate="firing"}}'
+    eventually(lambda: monitoring.query(firing), story.ALERT, interval=1)
+    return port
+
+
+def answer_to(monitoring, expr):
+    """A subquery with a step of a minute samples only on the minute, which a lab this young may not have seen."""
+    next_minute = (time.time() // 60 + 1) * 60 if ":1m]" in expr else None
+    return [series for series in monitoring.query(expr, time=next_minute) if series["value"][1] != "NaN"]
+
+
+def empty_queries(monitoring, stem):
+    """The titles of the variables and panels that have a query without data. A query that fails raises."""
+    model, values, empty = story.dashboard(stem), {"__rate_interval": story.WINDOW}, set()
+    for query in dashboard_queries.queries(model, values):
+        answer = answer_to(monitoring, query.expr)
+        if query.label:
+            offered = sorted({series["metric"][query.label] for series in answer if query.label in series["metric"]})
+            assert offered, f"The variable {query.title} offers nothing: {query.expr}"
+            if not dashboard_queries.variables(model)[query.title].get("includeAll"):
+                values[query.title] = CHOICES[query.title] if CHOICES.get(query.title) in offered else offered[0]
+        elif not answer:
+            empty.add(query.title)
+    return empty
+
+
+def faulty_rules(monitoring):
+    return [(rule["name"], rule.get("lastError")) for rule in monitoring.rules() if rule["health"] != "ok"]
+
+
+def test_all_eight_dashboards_are_installed(monitoring):
+    installed = monitoring.api.list("/api/v1/configmaps", labelSelector="grafana_dashboard")
+    files = [name for config_map in installed for name in config_map["data"]]
+    assert len(files) == len(DASHBOARDS)
+    assert all(any(name.endswith(f"{stem}.json") for name in files) for stem in DASHBOARDS)
+
+
+@pytest.mark.parametrize("stem", DASHBOARDS)
+def test_every_query_has_data_on_the_healthy_lab(monitoring, stem):
+    assert empty_queries(monitoring, stem) == set()
+
+
+def test_the_healthy_lab_is_quiet(monitoring, webhook):
+    assert faulty_rules(monitoring) == []
+    assert story.ALERT in {rule["name"] for rule in monitoring.rules()}
+    assert monitoring.query('ALERTS{alertname=~"Aifabric.+"}') == []  # not even pending
+    assert monitoring.query('count_over_time(ALERTS{alertname=~"Aifabric.+", alertstate="firing"}[1h])') == []
+    assert webhook.alerts == []
+    lags = [float(series["value"][1]) for series in story.pods_by_lag(monitoring)]
+    assert len(lags) == len(fleet.NODES)
+    assert max(lags) < 0.05
+
+
+def test_the_pod_on_the_degraded_port_comes_first(monitoring, degraded):
+    first, *others = story.pods_by_lag(monitoring)
+    assert (first["metric"]["pod"], first["metric"]["node"]) == (story.POD, degraded[0])
+    assert [float(series["value"][1]) < 0.05 for series in others] == [True] * 7
+
+
+def test_only_its_port_has_errors(monitoring, degraded):
+    ports = monitoring.query('group by (node, device) (port:aifabric_errors:rate{node!=""} > 0)')
+    assert [(series["metric"]["node"], series["metric"]["device"]) for series in ports] == [degraded]
+
+
+@pytest.mark.parametrize("stem", DASHBOARDS)
+def test_every_query_has_data_during_the_fault(monitoring, degraded, stem):
+    assert empty_queries(monitoring, stem) == set()
+
+
+def test_the_alert_reaches_the_webhook(monitoring, degraded, webhook):
+    alert = story.delivered_alert(webhook)
+    assert alert["labels"]["node"] == degraded[0]
+    assert story.POD in alert["annotations"]["summary"]
+    assert alert["annotations"]["runbook_url"].endswith(f"job.md#{story.ALERT.lower()}")
+    assert {other["labels"]["pod"] for other in webhook.firing(alertname=story.ALERT)} == {story.POD}
+
+
+def test_the_alert_clears_when_the_port_heals(monitoring, degraded, exporters):
+    exporters.heal()
+    eventually(lambda: not monitoring.query(f'ALERTS{{alertname="{story.ALERT}"}}'), "the alert to end", interval=1)
+
+
+def test_no_rule_ever_failed(monitoring):
+    assert faulty_rules(monitoring) == []
+    failures = monitoring.failed_evaluations()
+    assert "aifabric-fabric" in failures
+    assert {group: count for group, count in failures.items() if count} == {}

@@ -1,0 +1,92 @@
+"""A panel or a rule may name only what a stand-in source serves, a rule records or Prometheus makes itself."""
+
+import re
+
+import promql_parser
+import pytest
+import yaml
+
+from content import check, dashboards
+from tests import dashboard_queries
+from tests.lab.cluster import dts
+from tests.lab.exporters import fleet, ti
+from tests.lab.exporters.sources import SOURCES
+
+PROMETHEUS = {"up", "ALERTS", "scrape_duration_seconds", "scrape_samples_scraped"}
+# What other releases, drivers and counter sets have. A query may name one only beside its served counterpart.
+VARIANTS = {
+    "Link_Down": "LinkDownedCounterExtended",
+    "Link_Down_IB": "LinkDownedCounterExtended",
+    "Symbol_Errors": "SymbolErrorCounterExtended",
+    "eff_ber": "Effective_BER",
+    "symbol_ber": "Symbol_BER",
+    "rdma_tx_discards_total": "rdma_rx_discards_total",  # Spiderpool exports it, but mlx5 has no such counter
+    # Which of DTS's RDMA counters have the prefix hw_ is not documented.
+    "hw_np_ecn_marked_roce_packets": "np_ecn_marked_roce_packets",
+    **{name.removeprefix("hw_"): name for name in dts.PORT_COUNTERS if name.startswith("hw_")},
+}
+
+
+def served():
+    moment = fleet.Moment(fleet.NODES[0], 1)
+    samples = [*ti.samples([moment]), *(sample for source in SOURCES for sample in source.samples(moment))]
+    return {name for name, _, _ in samples} | set(re.findall(r"^\w+", dts.metrics("dpu", 1), re.MULTILINE))
+
+
+def patterns(expr):
+    """What each selector asks of the metric's name, as a regular expression."""
+    found = set()
+
+    def visit(node):
+        selector = node.vector_selector if isinstance(node, promql_parser.MatrixSelector) else node
+        if isinstance(selector, promql_parser.VectorSelector):
+            found.add(selector.name or next(m.value for m in selector.matchers.matchers if m.name == "__name__"))
+
+    promql_parser.walk(promql_parser.parse(expr), visit)
+    return found
+
+
+def unknown(expr, known):
+    named = patterns(expr)
+    missing = {pattern for pattern in named if not any(re.fullmatch(pattern, name) for name in known)}
+    return sorted(name for name in missing if VARIANTS.get(name) not in named - missing)
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    paths = check.write_rules(tmp_path_factory.mktemp("rules"), check.SOURCES.rule_names())
+    return [rule for path in paths for group in yaml.safe_load(path.read_text())["groups"] for rule in group["rules"]]
+
+
+@pytest.fixture(scope="module")
+def known(rules):
+    return served() | PROMETHEUS | {rule["record"] for rule in rules if "record" in rule}
+
+
+def test_rules_name_only_known_metrics(rules, known):
+    faults = [(rule.get("record") or rule["alert"], unknown(rule["expr"], known)) for rule in rules]
+    assert rules
+    assert [fault for fault in faults if fault[1]] == []
+
+
+@pytest.mark.parametrize("stem", dashboards.ALL)
+def test_dashboards_name_only_known_metrics(stem, known):
+    model = dashboards.ALL[stem]()
+    queries = list(dashboard_queries.queries(model, dict.fromkeys(dashboard_queries.variables(model), "any")))
+    faults = [(query.title, unknown(query.expr, known)) for query in queries]
+    assert queries
+    assert [fault for fault in faults if fault[1]] == []
+
+
+@pytest.mark.parametrize(
+    ("expr", "names"),
+    [
+        ("sum by (node) (rate(rdma_out_of_sequence[5m])) / up", ["rdma_out_of_sequence"]),
+        ("max_over_time((up unless port:aifabric_byte:rate)[5m:1m])", ["port:aifabric_byte:rate"]),
+        ('topk(scalar(nothing), {__name__=~"p[0-9]_eth_rx_octets"})', ["nothing", "p[0-9]_eth_rx_octets"]),
+        ('{__name__=~".+_eth_rx_bytes"}', []),
+        ("Link_Down", ["Link_Down"]),
+    ],
+)
+def test_an_unknown_metric_is_noticed(expr, names, known):
+    assert unknown(expr, known) == names
