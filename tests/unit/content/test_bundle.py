@@ -1,6 +1,7 @@
 """Choosing parts, thresholds and labels, on a synthetic library."""
 
 import json
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TelemetryError
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import bundle
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import rules as rule_objects
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.library import Library
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.parameters import Parameter, seconds
 
@@ -109,3 +111,12 @@ def test_a_number_keeps_its_value(value):
 def test_durations_add_up(hours, minutes, whole, milli):
     expected = hours * 3600 + minutes * 60 + whole + milli / 1000
     assert seconds(f"{hours}h{minutes}m{whole}s{milli}ms") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("label", "content", "warned"), [("namespace", "", 1), ("namespace", "none", 0), (None, "", 0)]
+)
+def test_an_enforced_namespace_is_warned_of(assemble, label, content, warned):
+    selection = mock.Mock(warnings=[], setting={"enforcedNamespaceLabel": label}.get, stack=mock.Mock(release="r"))
+    rule_objects.objects(selection, assemble(content=content).for_cluster()["rules"])
+    assert len(selection.warnings) == warned

@@ -1,0 +1,40 @@
+"""The role delivers the collection's rules and dashboards to a real API server and Prometheus."""
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import bundle
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
+from tests.integration.monitoring.existing_stacks import DPF, Cluster
+from tests.lab import inventory
+from tests.playbooks import play
+
+
+def test_parts_are_installed_kept_and_removed(lab, monitoring, tmp_path):
+    def held(path, field):
+        objects = monitoring.api.list(path)
+        named = {obj["metadata"]["name"].partition("-aifabric-")[2]: obj.get(field) for obj in objects}
+        return {name: body for name, body in named.items() if name}
+
+    def run(*arguments):
+        return play("dpu_monitoring", "--limit", "monitoring", *arguments, inventory=folder)
+
+    rules = f"/apis/monitoring.coreos.com/v1/namespaces/{DPF}/prometheusrules"
+    cluster = Cluster(monitoring.api, tmp_path)
+    cluster.like_dpf()
+    options = {"thresholds": {"rate_window": "2m"}, "alert_labels": {"team": "hpc"}}
+    expected = bundle.assemble(LIBRARY, {**dict.fromkeys(bundle.OPTIONS), **options})
+    variables = {f"monitoring_{name}": value for name, value in options.items()}
+    folder = inventory.write(lab, tmp_path / "inventory", fabric=False, **variables)
+    try:
+        run()
+        assert held(rules, "spec") == {name: {"groups": groups} for name, groups in expected.rules.items()}
+        boards = held("/api/v1/configmaps", "data")
+        assert {name: next(iter(data.values())) for name, data in boards.items()} == expected.dashboards
+
+        again = run("--diff", "-v")
+        assert not again.hosts("changed")
+        assert len(again.output) < 30_000
+
+        run("-e", "monitoring_content=rules-fabric")
+        assert list(held(rules, "spec")) == ["fabric"]
+        assert held("/api/v1/configmaps", "data") == {}
+    finally:
+        cluster.clear()
