@@ -41,6 +41,7 @@ class Job:
             "scrapeTimeout": f"{self.timeout}s",
             "metricsPath": self.path,
             "fallbackScrapeProtocol": "PrometheusText0.0.4",  # Prometheus 3 drops replies with no content type
+            **({"metricRelabelings": [_lower_case_guid()]} if self.name == TI_JOB else {}),
             **discovery,
         }
 
@@ -140,6 +141,11 @@ def _host_rules(services: list[Json]) -> list[Json]:
 def _dpu_from_source() -> Json:
     """Where discovery gave no name, DTS's own label does: `source` is the DPU's node name, which is the DPU's."""
     return _set("dpu", ["dpu", "source"], ";(.+)")
+
+
+def _lower_case_guid() -> Json:
+    """The rules merge a port's spellings, but PromQL cannot change case."""
+    return {"action": "lowercase", "sourceLabels": ["port_guid"], "targetLabel": "port_guid"}
 
 
 def _slice_regex(service: Json) -> str:
