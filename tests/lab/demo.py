@@ -45,7 +45,7 @@ def show_cause(monitoring):
     pods = story.pods_by_lag(monitoring)
     print("\nPods by lag, from the Job dashboard's query")
     for series in pods:
-        print(f"  {series['metric']['pod']:16}{series['metric']['node']:10}{float(series['value'][1]):>3.0%} behind")
+        print(f"  {series['metric']['pod']:16}{series['metric']['node']:10}lag {float(series['value'][1]):.2f}")
     pod = pods[0]["metric"]["pod"]
     print(f"\nErrors on the port under {pod}")
     errors = f'port:aifabric_errors:rate > 0 and on (node, device) pod_port:aifabric_bytes:rate{{pod="{pod}"}}'
