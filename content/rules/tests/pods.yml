@@ -9,13 +9,22 @@ tests:
         values: 0+750000000000x20
       - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_1", net_dev_name="e1", is_root="false"}'
         values: 0+0x20
-      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0", pod_namespace="ml", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train"}'
+      - series: >-
+          rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0",
+          pod_namespace="ml", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train"}
         values: 0+750000000000x20
-      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0", pod_namespace="ml", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train", namespace="kube-system", pod="agent"}'
+      - series: >-
+          rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0",
+          pod_namespace="ml", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train",
+          namespace="kube-system", pod="agent"}
         values: 0+750000000000x20
-      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_5", rdma_parent_name="e1", pod_namespace="ml", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train"}'
+      - series: >-
+          rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_5", rdma_parent_name="e1",
+          pod_namespace="ml", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train"}
         values: 0+375000000000x20
-      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_6", rdma_parent_name="e1", pod_namespace="w1", pod_name="w1", owner_kind="Job", owner_namespace="ml", owner_name="train"}'
+      - series: >-
+          rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_6", rdma_parent_name="e1",
+          pod_namespace="w1", pod_name="w1", owner_kind="Job", owner_namespace="ml", owner_name="train"}
         values: 0+187500000000x20
       - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_7", rdma_parent_name="e1", pod_namespace="other", pod_name="w0"}'
         values: 0+75000000000x20
@@ -23,7 +32,8 @@ tests:
       - expr: 'round(pod_port:aifabric_bytes:rate{namespace="ml", pod="w0"} * 8 / 1e9, 0.5)'
         eval_time: 10m
         exp_samples:
-          - {labels: '{namespace="ml", owner_kind="Job", owner_name="train", pod="w0", node="a", device="mlx5_0", vf="mlx5_4", direction="receive"}', value: 100}
+          - labels: '{namespace="ml", owner_kind="Job", owner_name="train", pod="w0", node="a", device="mlx5_0", vf="mlx5_4", direction="receive"}'
+            value: 100
           - {labels: '{namespace="ml", owner_kind="Job", owner_name="train", pod="w0", node="a", device="mlx5_1", vf="mlx5_5", direction="receive"}', value: 50}
       - expr: 'round(pod:aifabric_bytes:rate * 8 / 1e9, 0.5)'
         eval_time: 10m
