@@ -1,12 +1,13 @@
 """A panel or a rule may name only what a stand-in source serves, a rule records or Prometheus makes itself."""
 
+import json
 import re
 
 import promql_parser
 import pytest
 import yaml
 
-from content import check, dashboards
+from content import build, check, dashboards
 from tests import dashboard_queries
 from tests.lab.cluster import dts
 from tests.lab.exporters import fleet, ti
@@ -71,7 +72,7 @@ def test_rules_name_only_known_metrics(rules, known):
 
 @pytest.mark.parametrize("stem", dashboards.ALL)
 def test_dashboards_name_only_known_metrics(stem, known):
-    model = dashboards.ALL[stem]()
+    model = json.loads((build.OUTPUT / "dashboards" / f"{stem}.json").read_text())
     queries = list(dashboard_queries.queries(model, dict.fromkeys(dashboard_queries.variables(model), "any")))
     faults = [(query.title, unknown(query.expr, known)) for query in queries]
     assert queries
