@@ -9,11 +9,12 @@ LAB_TOOLS := machine-prerequisites $(LINT_TOOLS) $(TOOLS)/prometheus/done
 OLDEST_TOOLS := $(TOOLS)/oldest/done $(TOOLS)/python39/done
 
 # Longest first. Each suite has a lab of its own, so they run side by side.
-SUITES := scenario-site scenario-upgrade scenario-day_two scenario-site-oldest scenario-hostlist lab-collection lab-monitoring lab-ufm lab-dpf lab-lab \
+SUITES := lab-ufm lab-monitoring scenario-upgrade scenario-day_two scenario-site \
+	scenario-site-oldest scenario-hostlist scenario-slow_job lab-collection lab-dpf lab-lab \
 	lint unit unit-oldest
 JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
-.PHONY: setup demo test lint unit unit-oldest
+.PHONY: content setup demo test lint unit unit-oldest
 
 setup: $(LAB_TOOLS) $(OLDEST_TOOLS)
 
@@ -23,19 +24,27 @@ demo: $(LAB_TOOLS)
 test: setup
 	@$(MAKE) --no-print-directory --jobs=$(JOBS) --output-sync=target --keep-going $(SUITES)
 
+content: $(LINT_TOOLS)
+	$(WITH) python -m content.build
+	$(WITH) python -m content.alert_tables
+
 lint: $(LINT_TOOLS)
 	$(WITH) ruff check
 	$(WITH) ruff format --check
 	$(WITH) mypy
 	$(WITH) ansible-lint --offline
 
-unit: $(LINT_TOOLS) $(TOOLS)/python39/done debian-packages
+unit: $(LINT_TOOLS) $(TOOLS)/python39/done $(TOOLS)/prometheus/done debian-packages
 	$(WITH) pytest tests/unit
 
-unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) debian-packages
-	CORE=oldest $(WITH) pytest tests/unit
+# The other tests of the content do not involve Ansible, and the dashboards' SDK needs Python 3.11.
+OLDEST_UNIT := $(filter-out %/content/ %/__pycache__/,$(wildcard tests/unit/*/)) \
+	$(addprefix tests/unit/content/,test_bundle.py test_export.py test_role.py)
 
-lab-dpf lab-monitoring: PARTS := cluster
+unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packages
+	CORE=oldest $(WITH) pytest $(OLDEST_UNIT)
+
+lab-dpf lab-monitoring scenario-slow_job: PARTS := cluster
 lab-ufm scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
 PARTS := hosts,cluster
 

@@ -18,7 +18,10 @@ from .scrape_jobs import DTS_JOB, TI_JOB, Job
 SCRAPE_FILE = "prometheus/scrape.yml"
 _NOTICE = "# Written by aifabric.telemetry.export. The next export replaces this file.\n"
 _STATIC_JOBS = {"dts": Job(DTS_JOB, 30, 10), **jobs_for(["dcgm", "node_exporter"], 30)}
-_DPU_FROM_SOURCE = {"source_labels": ["dpu", "source"], "regex": ";(.+)", "target_label": "dpu"}
+_METRIC_RELABELINGS = {
+    DTS_JOB: {"source_labels": ["dpu", "source"], "regex": ";(.+)", "target_label": "dpu"},
+    TI_JOB: {"source_labels": ["port_guid"], "action": "lowercase", "target_label": "port_guid"},
+}
 
 
 def content_files(bundle: Bundle) -> dict[str, str]:
@@ -68,8 +71,8 @@ class Scrapes:
         }
         if self.prometheus_version >= 3:  # Prometheus 2 refuses the key
             config["fallback_scrape_protocol"] = spec["fallbackScrapeProtocol"]
-        if job.name == DTS_JOB:
-            config["metric_relabel_configs"] = [_DPU_FROM_SOURCE]
+        if job.name in _METRIC_RELABELINGS:
+            config["metric_relabel_configs"] = [_METRIC_RELABELINGS[job.name]]
         return {**config, "static_configs": entries}
 
 

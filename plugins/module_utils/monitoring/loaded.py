@@ -23,7 +23,7 @@ class Expectation:
     held: list[Wanted]
     written: set[Key]
     ti_targets: set[str]
-    has_dpus: bool
+    expects_targets: bool
     _formatted: dict[str, str | None] = field(default_factory=dict)
 
     def check(self, api: Prometheus, prometheus: Json) -> None:
@@ -42,7 +42,7 @@ class Expectation:
         if configs is None:  # a Thanos Querier shows a pool only by its targets
             found = api.instances(pool)
             if not is_ti:
-                return f"scrape pool {pool} (it has no target)" if self.has_dpus and not found else ""
+                return f"scrape pool {pool} (it has no target)" if self.expects_targets and not found else ""
         elif pool not in configs:
             return f"scrape pool {pool}"
         elif not is_ti:

@@ -33,4 +33,4 @@ def test_pages_link_to_what_exists_and_hold_valid_yaml(page):
     text = page.read_text()
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
-    assert all(yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", text, re.S))
+    assert all(yaml.compose(block) for block in re.findall(r"```yaml\n(.*?)```", text, re.S))

@@ -1,0 +1,121 @@
+# Built from content/parameters/alerts-fabric.yml by `python -m content.build`. Edit that file.
+---
+link_down_for:
+  default: 4m
+  kind: duration
+  min: 0s
+  max: 1d
+  description: How long a link is down before it alerts.
+  source: gpud, InfiniBand port drops
+link_memory_hours:
+  default: 24
+  kind: number
+  min: 1
+  max: 8760
+  description: For how many hours a port that was up is expected to be up. Its alert ends after that.
+  source: ours
+port_fault_for:
+  default: 10m
+  kind: duration
+  min: 0s
+  max: 1d
+  description: How long any other fault of a port lasts before it alerts. Above the rate window, one burst stays silent.
+  source: ours
+flap_count:
+  default: 3
+  kind: number
+  min: 1
+  max: 1000
+  description: Falls of a link within flap_window that count as flapping.
+  source: gpud, InfiniBand port flaps
+flap_window:
+  default: 1h
+  kind: duration
+  min: 1m
+  max: 1d
+  description: The span in which falls are counted, and so how long the alert outlasts them.
+  source: ours
+link_recoveries_per_minute:
+  default: 5
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Retrainings a minute above which a link is flapping.
+  source: NVIDIA NVSentinel, NIC health monitor
+symbol_errors_per_hour:
+  default: 120
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Symbol errors an hour above which a port alerts.
+  source: NVIDIA NVSentinel, NIC health monitor
+symbol_bit_error_ratio:
+  default: 1.0e-12
+  kind: number
+  min: 0
+  max: 1
+  description: The highest bit error rate after FEC and link retries.
+  source: The InfiniBand bound, as NVIDIA NVSentinel quotes it
+effective_bit_error_ratio:
+  default: 1.0e-8
+  kind: number
+  min: 0
+  max: 1
+  description: The highest bit error rate after FEC alone.
+  source: ours
+receive_errors_per_second:
+  default: 10
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Corrupt packets a second above which a port alerts.
+  source: NVIDIA NVSentinel, NIC health monitor
+pause_frames_per_second:
+  default: 3000
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Pause frames a second, in one direction, that make a storm. 3,000 of the longest stop a 100 Gb/s link.
+  source: ours
+discards_per_second:
+  default: 100
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Discards a second, in one direction, above which a port alerts.
+  source: NVIDIA NVSentinel, NIC health monitor, for transmit discards
+ack_timeouts_per_second:
+  default: 1
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Acknowledgement time-outs a second above which a port alerts.
+  source: NVIDIA NVSentinel, NIC health monitor
+retransmits_per_second:
+  default: 100
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Adaptive retransmits, or sequence errors, a second above which a port alerts.
+  source: ours
+ignored_notices_per_second:
+  default: 0
+  kind: number
+  min: 0
+  max: 1000000000
+  description: Ignored congestion notices a second above which a port alerts.
+  source: node_exporter's help text, by which the counter should stay flat
+wave_size:
+  default: 3
+  kind: number
+  min: 1
+  max: 1000000
+  description: More ports or hosts than this, with one fault that began together, share one alert.
+  source: ours
+wave_seconds:
+  default: 300
+  kind: number
+  min: 1
+  max: 3600
+  description: Faults that begin within this many seconds of the first began together.
+  source: ours

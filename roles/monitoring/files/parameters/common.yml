@@ -1,0 +1,21 @@
+# Built from content/parameters/common.yml by `python -m content.build`. Edit that file.
+---
+evaluation_interval:
+  default: 1m
+  kind: duration
+  min: 1s
+  max: 2m
+  description: How often the rules run. Above two minutes, one missed run would leave a gap in the recorded series.
+  source: ours
+rate_window:
+  default: 5m
+  kind: duration
+  min: 4s
+  max: 1h
+  description: The span over which counters become rates. Keep it at four scrape intervals or more.
+  source: ours
+runbook_base:
+  default: docs/runbooks
+  kind: location
+  description: The URL or path of the collection's docs/runbooks folder, to which every alert links.
+  source: ours

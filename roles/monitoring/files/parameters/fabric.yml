@@ -1,0 +1,37 @@
+# Built from content/parameters/fabric.yml by `python -m content.build`. Edit that file.
+---
+ti_data_counter_bytes:
+  default: 1
+  kind: number
+  min: 1
+  max: 4
+  description: Bytes in one unit of a TI's data counters. Set 4 where a TI shows a quarter of the true rate.
+  source: UFM Telemetry's field list gives these counters in bytes.
+dts_data_counter_bytes:
+  default: 4
+  kind: number
+  min: 1
+  max: 4
+  description: Bytes in one unit of DTS's port_rcv_data and port_xmit_data. Interface counters are never scaled.
+  source: The kernel's InfiniBand port counters count 4-byte words.
+ti_rate_window:
+  default: 15m
+  kind: duration
+  min: 1m
+  max: 2h
+  description: The window for TI series. It must hold three samples of the slowest counter set.
+  source: ours, from the 300 s period of UFM Telemetry's slow counter set
+ti_port_gbps:
+  default: 0
+  kind: number
+  min: 0
+  max: 6400
+  description: The speed of the ports that TIs report, in Gbit/s. With 0 they have no capacity and no utilisation.
+  source: ours
+dts_port_gbps:
+  default: 0
+  kind: number
+  min: 0
+  max: 6400
+  description: The speed of a DPU's uplink, in Gbit/s. With 0 uplinks have no capacity and no utilisation.
+  source: ours

@@ -1,0 +1,551 @@
+# Built from content/rules/fabric.yml by `python -m content.build`. Edit that file.
+---
+# One vocabulary for ports, whichever exporter reports them: see docs/fabric-metrics.md.
+# It is one group because the order matters: later rules read the results of earlier ones.
+# label_replace(x, "label", "value", "", "") sets a constant label.
+groups:
+  - name: aifabric-fabric
+    interval: ${evaluation_interval}
+    rules:
+      # Which node a host name means. A scrape that gives `node` teaches it to those that do not.
+      - record: hostname:aifabric_node:info
+        expr: |
+          topk by (nodename) (1,
+            group by (nodename, node) (node_uname_info{node!=""})
+            or on (nodename) label_replace(
+              group by (node_name, node) (rdma_rx_vport_rdma_unicast_bytes_total{node!=""}),
+              "nodename", "$1", "node_name", "(.+)")
+            or on (nodename) label_replace(group by (nodename) (node_uname_info), "node", "$1", "nodename", "(.+)")
+            or on (nodename) label_replace(label_replace(
+              group by (node_name) (rdma_rx_vport_rdma_unicast_bytes_total),
+              "nodename", "$1", "node_name", "(.+)"), "node", "$1", "node_name", "(.+)")
+          )
+
+      # Spiderpool. The physical port (`device`) of each PF and VF (`ifname`): itself when it names no parent, else the
+      # host device that has the parent's interface, else that interface. An old agent's PF is its own parent, and so
+      # finds itself. `is_root` is of no use: it is false on the second port of a card.
+      - record: function:aifabric_port:info
+        expr: |
+          topk by (node_name, ifname) (1, group by (node_name, ifname, device) (
+            label_replace(
+              group by (node_name, ifname) (rdma_rx_vport_rdma_unicast_bytes_total{rdma_parent_name=""}),
+              "device", "$1", "ifname", "(.+)")
+            or on (node_name, ifname)
+              group by (node_name, ifname, rdma_parent_name) (rdma_rx_vport_rdma_unicast_bytes_total{rdma_parent_name!=""})
+              * on (node_name, rdma_parent_name) group_left (device)
+              topk by (node_name, rdma_parent_name) (1, label_replace(label_replace(
+                group by (node_name, ifname, net_dev_name) (rdma_rx_vport_rdma_unicast_bytes_total{pod_name=""}),
+                "device", "$1", "ifname", "(.+)"), "rdma_parent_name", "$1", "net_dev_name", "(.+)"))
+            or on (node_name, ifname) label_replace(
+              group by (node_name, ifname, rdma_parent_name) (rdma_rx_vport_rdma_unicast_bytes_total{rdma_parent_name!=""}),
+              "device", "$1", "rdma_parent_name", "(.+)")
+          ))
+          * on (node_name) group_left (node)
+          label_replace(hostname:aifabric_node:info, "node_name", "$1", "nodename", "(.+)")
+
+      # `max` merges scrapes of one series. `sum` adds what differs: a VF starts a new series with each pod.
+      - record: function:aifabric_bytes:rate
+        expr: |
+          sum without (cast, node_name) (
+            max by (node_name, ifname, pod_namespace, pod_name, owner_kind, owner_namespace, owner_name, direction, cast) (
+              label_replace(
+                rate(rdma_rx_vport_rdma_unicast_bytes_total[${rate_window}])
+                or label_replace(rate(rdma_rx_vport_rdma_multicast_bytes_total[${rate_window}]), "cast", "multi", "", ""),
+                "direction", "receive", "", "")
+              or label_replace(
+                rate(rdma_tx_vport_rdma_unicast_bytes_total[${rate_window}])
+                or label_replace(rate(rdma_tx_vport_rdma_multicast_bytes_total[${rate_window}]), "cast", "multi", "", ""),
+                "direction", "transmit", "", "")
+            )
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      # A VF that is back on the host brings its pod's bytes along in its counter, so the pod's series wins.
+      - record: port:aifabric_bytes:rate
+        labels: {exporter: spiderpool, port: "1"}
+        expr: |
+          sum by (node, device, direction) (
+            function:aifabric_bytes:rate{pod_name!=""}
+            or on (node, ifname, direction) function:aifabric_bytes:rate{pod_name=""}
+          )
+
+      - record: port:aifabric_packets:rate
+        labels: {exporter: spiderpool, port: "1"}
+        expr: |
+          sum by (node, device, direction) (
+            max by (node_name, ifname, pod_namespace, pod_name, cast, direction) (
+              label_replace(
+                rate(rdma_rx_vport_rdma_unicast_packets_total[${rate_window}])
+                or label_replace(rate(rdma_rx_vport_rdma_multicast_packets_total[${rate_window}]), "cast", "multi", "", ""),
+                "direction", "receive", "", "")
+              or label_replace(
+                rate(rdma_tx_vport_rdma_unicast_packets_total[${rate_window}])
+                or label_replace(rate(rdma_tx_vport_rdma_multicast_packets_total[${rate_window}]), "cast", "multi", "", ""),
+                "direction", "transmit", "", "")
+            )
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: spiderpool, port: "1"}
+        expr: |
+          sum by (node, device, counter) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority, counter) (
+              label_replace(rate(rdma_rx_discards_total[${rate_window}]), "counter", "discard_receive", "", "")
+              or label_replace(rate(rdma_tx_discards_total[${rate_window}]), "counter", "discard_transmit", "", "")
+              or label_replace(rate(rdma_out_of_sequence_total[${rate_window}]), "counter", "out_of_sequence", "", "")
+              or label_replace(rate(rdma_packet_seq_err_total[${rate_window}]), "counter", "sequence", "", "")
+              or label_replace(rate(rdma_local_ack_timeout_err_total[${rate_window}]), "counter", "ack_timeout", "", "")
+              or label_replace(rate(rdma_roce_adp_retrans_total[${rate_window}]), "counter", "retransmit", "", "")
+            )
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1"}
+        expr: |
+          sum by (node, device, counter) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority, counter) (
+              label_replace(rate(rdma_rx_pause_total[${rate_window}]), "counter", "pause_receive", "", "")
+              or label_replace(rate(rdma_tx_pause_total[${rate_window}]), "counter", "pause_transmit", "", "")
+              or label_replace(rate(rdma_np_ecn_marked_roce_packets_total[${rate_window}]), "counter", "ecn_marked", "", "")
+              or label_replace(rate(rdma_np_cnp_sent_total[${rate_window}]), "counter", "cnp_sent", "", "")
+              or label_replace(rate(rdma_rp_cnp_handled_total[${rate_window}]), "counter", "cnp_handled", "", "")
+              or label_replace(rate(rdma_rp_cnp_ignored_total[${rate_window}]), "counter", "cnp_ignored", "", "")
+            )
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      # The speed is a gauge in Mbit/s. A VF repeats its port's, and is left out because it is nobody's `device`.
+      - record: port:aifabric_capacity_bytes:max
+        labels: {exporter: spiderpool, port: "1"}
+        expr: |
+          max by (node, device) (
+            label_replace(max by (node_name, ifname) (rdma_vport_speed_mbps_total > 0), "device", "$1", "ifname", "(.+)")
+            * on (node_name, ifname, device) group_left (node) function:aifabric_port:info
+          ) * 1e6 / 8
+
+      # node_exporter. The node of each target: its `node` label, else its host name, else its address.
+      - record: instance:aifabric_node:info
+        expr: |
+          topk by (instance) (1, group by (instance, node) (
+            group by (instance, node) (node_infiniband_state_id{node!=""})
+            or on (instance)
+              group by (instance, nodename) (node_uname_info) * on (nodename) group_left (node) hostname:aifabric_node:info
+            or on (instance) label_replace(
+              group by (instance) (node_infiniband_state_id), "node", "$1", "instance", "(.+?)(?::[0-9]+)?")
+          ))
+
+      # Its devices, less those that Spiderpool knows to be VFs.
+      - record: device:aifabric_node:info
+        expr: |
+          group by (instance, device) (node_infiniband_state_id) * on (instance) group_left (node) instance:aifabric_node:info
+          unless on (node, device) (
+            label_replace(function:aifabric_port:info, "device", "$1", "ifname", "(.+)")
+            unless on (node, device) function:aifabric_port:info
+          )
+
+      # Spiderpool wins wherever both have a counter, because it also sees the VFs that pods hold.
+      - record: port:aifabric_bytes:rate
+        labels: {exporter: node_exporter}
+        expr: |
+          max by (node, device, port, direction) (
+            (
+              label_replace(rate(node_infiniband_port_data_received_bytes_total[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(node_infiniband_port_data_transmitted_bytes_total[${rate_window}]), "direction", "transmit", "", "")
+            )
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port, direction) port:aifabric_bytes:rate{exporter="spiderpool"}
+
+      - record: port:aifabric_packets:rate
+        labels: {exporter: node_exporter}
+        expr: |
+          max by (node, device, port, direction) (
+            (
+              label_replace(rate(node_infiniband_port_packets_received_total[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(node_infiniband_port_packets_transmitted_total[${rate_window}]), "direction", "transmit", "", "")
+            )
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port, direction) port:aifabric_packets:rate{exporter="spiderpool"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter}
+        expr: |
+          max by (node, device, port, counter) (
+            (
+              label_replace(rate(node_infiniband_symbol_error_total[${rate_window}]), "counter", "symbol", "", "")
+              or label_replace(rate(node_infiniband_port_errors_received_total[${rate_window}]), "counter", "receive", "", "")
+              or label_replace(rate(node_infiniband_link_downed_total[${rate_window}]), "counter", "link_downed", "", "")
+              or label_replace(rate(node_infiniband_link_error_recovery_total[${rate_window}]), "counter", "link_recovery", "", "")
+              or label_replace(rate(node_infiniband_local_link_integrity_errors_total[${rate_window}]), "counter", "integrity", "", "")
+              or label_replace(rate(node_infiniband_excessive_buffer_overrun_errors_total[${rate_window}]), "counter", "overrun", "", "")
+              or label_replace(rate(node_infiniband_port_discards_transmitted_total[${rate_window}]), "counter", "discard_transmit", "", "")
+              or label_replace(rate(node_infiniband_port_discards_received_total[${rate_window}]), "counter", "discard_receive", "", "")
+              or label_replace(rate(node_infiniband_out_of_sequence_packets_received_total[${rate_window}]), "counter", "out_of_sequence", "", "")
+              or label_replace(rate(node_infiniband_packet_sequence_errors_total[${rate_window}]), "counter", "sequence", "", "")
+              or label_replace(rate(node_infiniband_local_ack_timeout_errors_total[${rate_window}]), "counter", "ack_timeout", "", "")
+              or label_replace(rate(node_infiniband_roce_adp_retransmits_total[${rate_window}]), "counter", "retransmit", "", "")
+            )
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port, counter) port:aifabric_errors:rate{exporter="spiderpool"}
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter}
+        expr: |
+          max by (node, device, port, counter) (
+            (
+              label_replace(rate(node_infiniband_port_transmit_wait_total[${rate_window}]), "counter", "transmit_wait", "", "")
+              or label_replace(rate(node_infiniband_np_ecn_marked_roce_packets_received_total[${rate_window}]), "counter", "ecn_marked", "", "")
+              or label_replace(rate(node_infiniband_np_cnp_packets_sent_total[${rate_window}]), "counter", "cnp_sent", "", "")
+              or label_replace(rate(node_infiniband_rp_cnp_packets_handled_total[${rate_window}]), "counter", "cnp_handled", "", "")
+              or label_replace(rate(node_infiniband_rp_cnp_ignored_packets_received_total[${rate_window}]), "counter", "cnp_ignored", "", "")
+            )
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port, counter) port:aifabric_congestion:rate{exporter="spiderpool"}
+
+      # Pauses have the priority in the metric's name, which `rate` drops: the subquery first copies it to a label.
+      # Here `device` is the network interface, since node_exporter does not say which RDMA device that is.
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter, port: "1", counter: pause_receive}
+        expr: |
+          sum by (node, device) (max by (node, device, name) (
+            rate(label_replace(
+              {__name__=~"node_ethtool_received_prio[0-7]_pause"},
+              "name", "$1", "__name__", "(.+)"
+            )[${rate_window}:${evaluation_interval}])
+            * on (instance) group_left (node) instance:aifabric_node:info
+          ))
+          unless on (node) port:aifabric_congestion:rate{exporter="spiderpool", counter="pause_receive"}
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter, port: "1", counter: pause_transmit}
+        expr: |
+          sum by (node, device) (max by (node, device, name) (
+            rate(label_replace(
+              {__name__=~"node_ethtool_transmitted_prio[0-7]_pause"},
+              "name", "$1", "__name__", "(.+)"
+            )[${rate_window}:${evaluation_interval}])
+            * on (instance) group_left (node) instance:aifabric_node:info
+          ))
+          unless on (node) port:aifabric_congestion:rate{exporter="spiderpool", counter="pause_transmit"}
+
+      - record: port:aifabric_capacity_bytes:max
+        labels: {exporter: node_exporter}
+        expr: |
+          max by (node, device, port) (
+            (node_infiniband_rate_bytes_per_second > 0)
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_capacity_bytes:max{exporter="spiderpool"}
+
+      - record: port:aifabric_link_up:max
+        labels: {exporter: node_exporter}
+        expr: |
+          max by (node, device, port) (
+            (node_infiniband_state_id == bool 4)
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+
+      # DTS. One target for each DPU, though two revisions of the service may know it by different names.
+      # A target that knows its host is preferred.
+      - record: dpu:aifabric_target:info
+        expr: |
+          group by (dpu_instance, dpu, node) (topk by (dpu) (1, topk by (dpu_instance) (1,
+            label_replace(label_join(label_replace(
+              2 * group by (dpu_instance, dpu, source, host_node) (
+                {__name__=~"p[01]_eth_rx_bytes|port_rcv_data|ib_port_state", dpu_instance!="", host_node!=""})
+              or group by (dpu_instance, dpu, source) (
+                {__name__=~"p[01]_eth_rx_bytes|port_rcv_data|ib_port_state", dpu_instance!="", host_node=""}),
+              "node", "$1", "host_node", "(.+)"),
+              "names", " ", "dpu", "source", "dpu_instance"), "dpu", "$1", "names", " *([^ ]+).*")
+          )))
+
+      # An uplink and its HCA are one port. The HCA's counters stand in where there is no Ethernet uplink.
+      - record: port:aifabric_bytes:rate
+        labels: {exporter: dts, port: "1"}
+        expr: |
+          max by (dpu_instance, device, direction) (
+            label_replace(
+              label_replace(rate(p0_eth_rx_bytes{dpu_instance!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(p0_eth_tx_bytes{dpu_instance!=""}[${rate_window}]), "direction", "transmit", "", ""),
+              "device", "p0", "", "")
+            or label_replace(
+              label_replace(rate(p1_eth_rx_bytes{dpu_instance!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(p1_eth_tx_bytes{dpu_instance!=""}[${rate_window}]), "direction", "transmit", "", ""),
+              "device", "p1", "", "")
+            or (
+              label_replace(
+                label_replace(rate(port_rcv_data{dpu_instance!=""}[${rate_window}]), "direction", "receive", "", "")
+                or label_replace(rate(port_xmit_data{dpu_instance!=""}[${rate_window}]), "direction", "transmit", "", ""),
+                "device", "$1", "hca", "(.+)") * ${dts_data_counter_bytes}
+              unless on (dpu_instance, hca) {__name__=~"p[01]_eth_rx_bytes", dpu_instance!=""}
+              unless on (dpu_instance) {__name__=~"p[01]_eth_rx_bytes", dpu_instance!="", hca=""}
+            )
+          )
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      - record: port:aifabric_packets:rate
+        labels: {exporter: dts, port: "1"}
+        expr: |
+          max by (dpu_instance, device, direction) (
+            label_replace(
+              label_replace(rate(p0_eth_rx_packets{dpu_instance!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(p0_eth_tx_packets{dpu_instance!=""}[${rate_window}]), "direction", "transmit", "", ""),
+              "device", "p0", "", "")
+            or label_replace(
+              label_replace(rate(p1_eth_rx_packets{dpu_instance!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(p1_eth_tx_packets{dpu_instance!=""}[${rate_window}]), "direction", "transmit", "", ""),
+              "device", "p1", "", "")
+            or (
+              label_replace(
+                label_replace(rate(port_rcv_packets{dpu_instance!=""}[${rate_window}]), "direction", "receive", "", "")
+                or label_replace(rate(port_xmit_packets{dpu_instance!=""}[${rate_window}]), "direction", "transmit", "", ""),
+                "device", "$1", "hca", "(.+)")
+              unless on (dpu_instance, hca) {__name__=~"p[01]_eth_rx_packets", dpu_instance!=""}
+              unless on (dpu_instance) {__name__=~"p[01]_eth_rx_packets", dpu_instance!="", hca=""}
+            )
+          )
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      # RDMA counters are documented with and without the prefix `hw_`.
+      - record: port:aifabric_errors:rate
+        labels: {exporter: dts, port: "1"}
+        expr: |
+          max by (dpu_instance, device, counter) (
+            label_replace(
+              label_replace(rate(p0_eth_rx_errors{dpu_instance!=""}[${rate_window}]), "counter", "receive", "", "")
+              or label_replace(rate(p0_eth_rx_dropped{dpu_instance!=""}[${rate_window}]), "counter", "discard_receive", "", "")
+              or label_replace(rate(p0_eth_tx_dropped{dpu_instance!=""}[${rate_window}]), "counter", "discard_transmit", "", ""),
+              "device", "p0", "", "")
+            or label_replace(
+              label_replace(rate(p1_eth_rx_errors{dpu_instance!=""}[${rate_window}]), "counter", "receive", "", "")
+              or label_replace(rate(p1_eth_rx_dropped{dpu_instance!=""}[${rate_window}]), "counter", "discard_receive", "", "")
+              or label_replace(rate(p1_eth_tx_dropped{dpu_instance!=""}[${rate_window}]), "counter", "discard_transmit", "", ""),
+              "device", "p1", "", "")
+            or label_replace(
+              label_replace(rate(symbol_error{dpu_instance!=""}[${rate_window}]), "counter", "symbol", "", "")
+              or label_replace(rate(port_rcv_errors{dpu_instance!=""}[${rate_window}]), "counter", "receive", "", "")
+              or label_replace(rate(link_downed{dpu_instance!=""}[${rate_window}]), "counter", "link_downed", "", "")
+              or label_replace(rate(link_error_recovery{dpu_instance!=""}[${rate_window}]), "counter", "link_recovery", "", "")
+              or label_replace(rate(local_link_integrity_errors{dpu_instance!=""}[${rate_window}]), "counter", "integrity", "", "")
+              or label_replace(rate(excessive_buffer_overrun_errors{dpu_instance!=""}[${rate_window}]), "counter", "overrun", "", "")
+              or label_replace(rate(port_xmit_discards{dpu_instance!=""}[${rate_window}]), "counter", "discard_transmit", "", "")
+              or label_replace(rate(hw_out_of_sequence{dpu_instance!=""}[${rate_window}]), "counter", "out_of_sequence", "", "")
+              or label_replace(rate(out_of_sequence{dpu_instance!=""}[${rate_window}]), "counter", "out_of_sequence", "", "")
+              or label_replace(rate(hw_packet_seq_err{dpu_instance!=""}[${rate_window}]), "counter", "sequence", "", "")
+              or label_replace(rate(packet_seq_err{dpu_instance!=""}[${rate_window}]), "counter", "sequence", "", "")
+              or label_replace(rate(hw_local_ack_timeout_err{dpu_instance!=""}[${rate_window}]), "counter", "ack_timeout", "", "")
+              or label_replace(rate(local_ack_timeout_err{dpu_instance!=""}[${rate_window}]), "counter", "ack_timeout", "", "")
+              or label_replace(rate(hw_roce_adp_retrans{dpu_instance!=""}[${rate_window}]), "counter", "retransmit", "", "")
+              or label_replace(rate(roce_adp_retrans{dpu_instance!=""}[${rate_window}]), "counter", "retransmit", "", ""),
+              "device", "$1", "hca", "(.+)")
+          )
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: dts, port: "1"}
+        expr: |
+          max by (dpu_instance, device, counter) (
+            label_replace(
+              label_replace(rate(port_xmit_wait{dpu_instance!=""}[${rate_window}]), "counter", "transmit_wait", "", "")
+              or label_replace(rate(hw_np_ecn_marked_roce_packets{dpu_instance!=""}[${rate_window}]), "counter", "ecn_marked", "", "")
+              or label_replace(rate(np_ecn_marked_roce_packets{dpu_instance!=""}[${rate_window}]), "counter", "ecn_marked", "", "")
+              or label_replace(rate(hw_np_cnp_sent{dpu_instance!=""}[${rate_window}]), "counter", "cnp_sent", "", "")
+              or label_replace(rate(np_cnp_sent{dpu_instance!=""}[${rate_window}]), "counter", "cnp_sent", "", "")
+              or label_replace(rate(hw_rp_cnp_handled{dpu_instance!=""}[${rate_window}]), "counter", "cnp_handled", "", "")
+              or label_replace(rate(rp_cnp_handled{dpu_instance!=""}[${rate_window}]), "counter", "cnp_handled", "", "")
+              or label_replace(rate(hw_rp_cnp_ignored{dpu_instance!=""}[${rate_window}]), "counter", "cnp_ignored", "", "")
+              or label_replace(rate(rp_cnp_ignored{dpu_instance!=""}[${rate_window}]), "counter", "cnp_ignored", "", ""),
+              "device", "$1", "hca", "(.+)")
+          )
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: dts, port: "1", counter: pause_receive}
+        expr: |
+          sum by (dpu_instance, device) (label_replace(
+            max by (dpu_instance, device_name, name) (
+              rate(label_replace(
+                {__name__=~"rx_prio[0-7]_pause", dpu_instance!=""},
+                "name", "$1", "__name__", "(.+)"
+              )[${rate_window}:${evaluation_interval}])
+            ),
+            "device", "$1", "device_name", "(.+)"))
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: dts, port: "1", counter: pause_transmit}
+        expr: |
+          sum by (dpu_instance, device) (label_replace(
+            max by (dpu_instance, device_name, name) (
+              rate(label_replace(
+                {__name__=~"tx_prio[0-7]_pause", dpu_instance!=""},
+                "name", "$1", "__name__", "(.+)"
+              )[${rate_window}:${evaluation_interval}])
+            ),
+            "device", "$1", "device_name", "(.+)"))
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      - record: port:aifabric_link_up:max
+        labels: {exporter: dts, port: "1"}
+        expr: |
+          max by (dpu_instance, device) (
+            label_replace(ib_port_state{dpu_instance!=""} == bool 4, "device", "$1", "hca", "(.+)")
+          )
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      # DTS has no port speed: `current_link_speed` is that of the PCIe link.
+      - record: port:aifabric_capacity_bytes:max
+        labels: {exporter: dts}
+        expr: |
+          group without (direction) (port:aifabric_bytes:rate{exporter="dts"}) * ${dts_port_gbps} * 1e9 / 8 > 0
+
+      # Every interface of a DPU, representors too. The same bytes cross several of them, so never add them up.
+      - record: interface:aifabric_bytes:rate
+        labels: {direction: receive}
+        expr: |
+          max by (dpu_instance, interface) (rate(label_replace(
+            {__name__=~".+_eth_rx_bytes", dpu_instance!=""},
+            "interface", "$1", "__name__", "(.+)_eth_rx_bytes"
+          )[${rate_window}:${evaluation_interval}]))
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      - record: interface:aifabric_bytes:rate
+        labels: {direction: transmit}
+        expr: |
+          max by (dpu_instance, interface) (rate(label_replace(
+            {__name__=~".+_eth_tx_bytes", dpu_instance!=""},
+            "interface", "$1", "__name__", "(.+)_eth_tx_bytes"
+          )[${rate_window}:${evaluation_interval}]))
+          * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
+
+      # TIs. GUIDs come with and without 0x and leading zeros, and two TIs may hold one port.
+      # Traffic falls back to the long window only where the short one has too few samples.
+      - record: port:aifabric_bytes:rate
+        labels: {exporter: ti}
+        expr: |
+          max by (device, port, direction) (label_replace(label_replace(
+            max by (port_guid, port_num, direction) (
+              label_replace(rate(PortRcvDataExtended{port_guid!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(PortXmitDataExtended{port_guid!=""}[${rate_window}]), "direction", "transmit", "", "")
+              or on (port_guid, port_num, direction) (
+                label_replace(rate(PortRcvDataExtended{port_guid!=""}[${ti_rate_window}]), "direction", "receive", "", "")
+                or label_replace(rate(PortXmitDataExtended{port_guid!=""}[${ti_rate_window}]), "direction", "transmit", "", "")
+              )
+            ),
+            "device", "$1", "port_guid", "(?:0[xX])?0*(.+)"), "port", "$1", "port_num", "(.+)")
+          ) * ${ti_data_counter_bytes}
+
+      - record: port:aifabric_packets:rate
+        labels: {exporter: ti}
+        expr: |
+          max by (device, port, direction) (label_replace(label_replace(
+            max by (port_guid, port_num, direction) (
+              label_replace(rate(PortRcvPktsExtended{port_guid!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(rate(PortXmitPktsExtended{port_guid!=""}[${rate_window}]), "direction", "transmit", "", "")
+              or on (port_guid, port_num, direction) (
+                label_replace(rate(PortRcvPktsExtended{port_guid!=""}[${ti_rate_window}]), "direction", "receive", "", "")
+                or label_replace(rate(PortXmitPktsExtended{port_guid!=""}[${ti_rate_window}]), "direction", "transmit", "", "")
+              )
+            ),
+            "device", "$1", "port_guid", "(?:0[xX])?0*(.+)"), "port", "$1", "port_num", "(.+)")
+          )
+
+      # Counter sets have several names for symbol errors and link downs.
+      - record: port:aifabric_errors:rate
+        labels: {exporter: ti}
+        expr: |
+          max by (device, port, counter) (label_replace(label_replace(
+            max by (port_guid, port_num, counter) (
+              label_replace(rate(SymbolErrorCounterExtended{port_guid!=""}[${ti_rate_window}]), "counter", "symbol", "", "")
+              or label_replace(rate(Symbol_Errors{port_guid!=""}[${ti_rate_window}]), "counter", "symbol", "", "")
+              or label_replace(rate(LinkDownedCounterExtended{port_guid!=""}[${ti_rate_window}]), "counter", "link_downed", "", "")
+              or label_replace(rate(Link_Down{port_guid!=""}[${ti_rate_window}]), "counter", "link_downed", "", "")
+              or label_replace(rate(Link_Down_IB{port_guid!=""}[${ti_rate_window}]), "counter", "link_downed", "", "")
+              or label_replace(rate(PortRcvErrorsExtended{port_guid!=""}[${ti_rate_window}]), "counter", "receive", "", "")
+              or label_replace(rate(LinkErrorRecoveryCounterExtended{port_guid!=""}[${ti_rate_window}]), "counter", "link_recovery", "", "")
+              or label_replace(rate(LocalLinkIntegrityErrorsExtended{port_guid!=""}[${ti_rate_window}]), "counter", "integrity", "", "")
+              or label_replace(rate(ExcessiveBufferOverrunErrorsExtended{port_guid!=""}[${ti_rate_window}]), "counter", "overrun", "", "")
+              or label_replace(rate(PortXmitDiscardsExtended{port_guid!=""}[${ti_rate_window}]), "counter", "discard_transmit", "", "")
+            ),
+            "device", "$1", "port_guid", "(?:0[xX])?0*(.+)"), "port", "$1", "port_num", "(.+)")
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: ti}
+        expr: |
+          max by (device, port, counter) (label_replace(label_replace(
+            max by (port_guid, port_num, counter) (
+              label_replace(rate(PortXmitWaitExtended{port_guid!=""}[${ti_rate_window}]), "counter", "transmit_wait", "", "")
+            ),
+            "device", "$1", "port_guid", "(?:0[xX])?0*(.+)"), "port", "$1", "port_num", "(.+)")
+          )
+
+      - record: port:aifabric_bit_errors:ratio
+        labels: {exporter: ti}
+        expr: |
+          max by (device, port, stage) (label_replace(label_replace(
+            max by (port_guid, port_num, stage) (
+              label_replace(last_over_time(Total_Raw_BER{port_guid!=""}[${ti_rate_window}]), "stage", "raw", "", "")
+              or label_replace(last_over_time(Effective_BER{port_guid!=""}[${ti_rate_window}]), "stage", "effective", "", "")
+              or label_replace(last_over_time(eff_ber{port_guid!=""}[${ti_rate_window}]), "stage", "effective", "", "")
+              or label_replace(last_over_time(Symbol_BER{port_guid!=""}[${ti_rate_window}]), "stage", "symbol", "", "")
+              or label_replace(last_over_time(symbol_ber{port_guid!=""}[${ti_rate_window}]), "stage", "symbol", "", "")
+            ),
+            "device", "$1", "port_guid", "(?:0[xX])?0*(.+)"), "port", "$1", "port_num", "(.+)")
+          )
+
+      - record: port:aifabric_link_up:max
+        labels: {exporter: ti}
+        expr: |
+          max by (device, port) (label_replace(label_replace(
+            max by (port_guid, port_num) (
+              (logical_state{port_guid!=""}
+              or on (port_guid, port_num) last_over_time(logical_state{port_guid!=""}[${ti_rate_window}])) == bool 4
+            ),
+            "device", "$1", "port_guid", "(?:0[xX])?0*(.+)"), "port", "$1", "port_num", "(.+)")
+          )
+
+      - record: port:aifabric_capacity_bytes:max
+        labels: {exporter: ti}
+        expr: |
+          group without (direction) (port:aifabric_bytes:rate{exporter="ti"}) * ${ti_port_gbps} * 1e9 / 8 > 0
+
+      # All sources. A port's speed and its traffic may come from different exporters.
+      - record: port:aifabric_utilisation:ratio
+        expr: |
+          port:aifabric_bytes:rate
+          / on (node, dpu_instance, device, port) group_left ()
+          max by (node, dpu_instance, device, port) (port:aifabric_capacity_bytes:max)
+
+      # DPUs and TIs see the hosts' traffic a second time, so the totals leave them out.
+      - record: node:aifabric_bytes:rate
+        expr: |
+          sum by (node, direction) (port:aifabric_bytes:rate{exporter=~"spiderpool|node_exporter"})
+
+      - record: cluster:aifabric_bytes:rate
+        expr: |
+          sum by (direction) (node:aifabric_bytes:rate)
+
+      # Both sums cover the same ports: those with traffic counters and a speed, and not known to be down.
+      - record: node:aifabric_utilisation:ratio
+        expr: |
+          sum by (node, direction) (
+            port:aifabric_bytes:rate{exporter=~"spiderpool|node_exporter"}
+            and on (node, device, port) port:aifabric_capacity_bytes:max{exporter=~"spiderpool|node_exporter"}
+            unless on (node, device, port) port:aifabric_link_up:max{exporter="node_exporter"} == 0
+          )
+          / on (node) group_left ()
+          sum by (node) (
+            port:aifabric_capacity_bytes:max{exporter=~"spiderpool|node_exporter"}
+            and on (node, device, port) port:aifabric_bytes:rate{exporter=~"spiderpool|node_exporter"}
+            unless on (node, device, port) port:aifabric_link_up:max{exporter="node_exporter"} == 0
+          )
+
+      - record: dpu:aifabric_bytes:rate
+        expr: |
+          sum by (dpu_instance, dpu, node, direction) (port:aifabric_bytes:rate{exporter="dts"})

@@ -1,0 +1,171 @@
+# Built from content/rules/gpu.yml by `python -m content.build`. Edit that file.
+---
+# GPU use from the DCGM exporter. docs/gpu-metrics.md explains each name.
+# A "unit" is a whole card or one MIG slice: (node, gpu, gpu_uuid, GPU_I_ID).
+groups:
+  - name: aifabric-gpu
+    interval: ${evaluation_interval}
+    rules:
+      # The one place that knows the label shapes of a scrape. From the inside out:
+      # - a scrape that names the node wins over one that leaves us to guess it from the host label;
+      # - engine activity is kept for MIG slices only, which have no GPU_UTIL;
+      # - scraped_as keeps series apart while their labels are rewritten, since two equal ones would fail the rule;
+      # - exported_* labels name the workload where the exporter's own labels took their place;
+      # - a series that lacks a workload label, or names the exporter, is "unclaimed" and loses all three;
+      # - the maximum folds a doubled scrape, and the comparison drops NaN.
+      - record: gpu:aifabric_field:max
+        expr: |
+          max without (
+            job, instance, service, endpoint, UUID, scraped_as, claim, exported_namespace, exported_pod, exported_container
+          ) (
+            label_replace(label_replace(label_replace(label_replace(label_join(
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_join(
+              (
+                {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE|DCGM_FI_PROF_GR_ENGINE_ACTIVE", node!=""}
+                or on (UUID, gpu, Hostname, hostname)
+                label_replace(label_replace(
+                  {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE|DCGM_FI_PROF_GR_ENGINE_ACTIVE", node=""},
+                  "node", "$1", "hostname", "(.+)"),
+                  "node", "$1", "Hostname", "(.+)")
+              )
+              unless on (__name__, GPU_I_ID) DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID=""},
+              "scraped_as", "/", "namespace", "pod", "container"),
+              "field", "$1", "__name__", ".*?_(?:DEV|PROF)_(.+)"),
+              "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "pod", "$1", "exported_pod", "(.+)"),
+              "container", "$1", "exported_container", "(.+)"),
+              "claim", "/", "exported_pod", "namespace", "pod", "container"),
+              "claim", "unclaimed", "claim", ".*//.*|.*/|/.*/(exporter|.*dcgm-exporter.*)"),
+              "namespace", "", "claim", "unclaimed"),
+              "pod", "", "claim", "unclaimed"),
+              "container", "", "claim", "unclaimed")
+          ) >= 0
+
+      # topk keeps every label, yet leaves one series where two scrapes add different labels of their own.
+      - record: container_resources_gpu_usage_percent
+        expr: |
+          topk by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (1,
+            max without (field) (
+              gpu:aifabric_field:max{field="GPU_UTIL", GPU_I_ID="", pod!=""}
+              or 100 * gpu:aifabric_field:max{field="GR_ENGINE_ACTIVE", pod!=""}
+            )
+          )
+
+      # On a shared card FB_USED may be one pod's while FB_FREE is the card's, so the card's own sum is the divisor.
+      - record: container_resources_gpu_memory_usage_percent
+        expr: |
+          100 * topk by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (1,
+            gpu:aifabric_field:max{field="FB_USED", vgpu="", pod!=""}
+            / ignoring (field) (
+              gpu:aifabric_field:max{field="FB_USED", vgpu="", pod!=""}
+              + ignoring (field) gpu:aifabric_field:max{field="FB_FREE", vgpu="", pod!=""}
+              > 0
+            )
+            or
+            max without (field) (gpu:aifabric_field:max{field="FB_USED", vgpu!="", pod!=""})
+            / on (node, gpu, gpu_uuid, GPU_I_ID) group_left () (
+              max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_USED"})
+              + max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_FREE"})
+              > 0
+            )
+          )
+
+      - record: gpu:aifabric_allocated:max
+        expr: group by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (gpu:aifabric_field:max{pod!=""})
+
+      # A shared card's card-wide series has no pod, and must not pass for a free GPU.
+      - record: gpu:aifabric_utilisation:ratio
+        expr: |
+          max by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (container_resources_gpu_usage_percent) / 100
+          or on (node, gpu, gpu_uuid, GPU_I_ID)
+          max by (node, gpu, gpu_uuid, GPU_I_ID) (
+            gpu:aifabric_field:max{field="GPU_UTIL", GPU_I_ID="", pod=""} / 100
+            or gpu:aifabric_field:max{field="GR_ENGINE_ACTIVE", pod=""}
+          )
+
+      # Pods that each carry a copy of a shared card's figure are scaled down, so that sums never exceed the card.
+      - record: gpu:aifabric_memory_used_bytes:max
+        expr: |
+          2 ^ 20 * (
+            max by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (gpu:aifabric_field:max{field="FB_USED", vgpu!=""})
+            * on (node, gpu, gpu_uuid, GPU_I_ID) group_left () clamp_max(
+              max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_USED"})
+              / clamp_min(sum by (node, gpu, gpu_uuid, GPU_I_ID) (
+                max by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (gpu:aifabric_field:max{field="FB_USED", vgpu!=""})
+              ), 1),
+              1
+            )
+            or on (node, gpu, gpu_uuid, GPU_I_ID)
+            max by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (gpu:aifabric_field:max{field="FB_USED", vgpu=""})
+          )
+
+      - record: gpu:aifabric_idle:max
+        expr: |
+          max_over_time(gpu:aifabric_utilisation:ratio{pod!=""}[${gpu_idle_window}]) < bool ${gpu_idle_utilisation}
+          and gpu:aifabric_allocated:max
+
+      - record: pod:aifabric_gpu_utilisation:avg
+        expr: avg by (namespace, pod, node) (max by (namespace, pod, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_utilisation:ratio{pod!=""}))
+      - record: pod:aifabric_gpu_memory_used_bytes:sum
+        expr: sum by (namespace, pod, node) (gpu:aifabric_memory_used_bytes:max{pod!=""})
+      - record: pod:aifabric_gpus_allocated:count
+        expr: count by (namespace, pod, node) (group by (namespace, pod, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_allocated:max))
+      - record: pod:aifabric_gpus_idle:count
+        expr: sum by (namespace, pod, node) (min by (namespace, pod, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_idle:max))
+
+      - record: namespace:aifabric_gpu_utilisation:avg
+        expr: avg by (namespace) (max by (namespace, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_utilisation:ratio{pod!=""}))
+      - record: namespace:aifabric_gpu_memory_used_bytes:sum
+        expr: sum by (namespace) (gpu:aifabric_memory_used_bytes:max{pod!=""})
+      - record: namespace:aifabric_gpus_allocated:count
+        expr: count by (namespace) (group by (namespace, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_allocated:max))
+      - record: namespace:aifabric_gpus_idle:count
+        expr: sum by (namespace) (min by (namespace, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_idle:max))
+
+      # A node's figures cover its free GPUs too, so they also serve sites that have no pods.
+      - record: node:aifabric_gpus:count
+        expr: count by (node) (group by (node, gpu, gpu_uuid) (gpu:aifabric_field:max))
+      - record: node:aifabric_gpu_utilisation:avg
+        expr: |
+          avg by (node) (max by (node, gpu, gpu_uuid, GPU_I_ID) (
+            gpu:aifabric_field:max{field="GPU_UTIL", GPU_I_ID=""} / 100
+            or gpu:aifabric_field:max{field="GR_ENGINE_ACTIVE"}
+          ))
+      - record: node:aifabric_gpu_memory_used_bytes:sum
+        expr: 2 ^ 20 * sum by (node) (max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_USED"}))
+      - record: node:aifabric_gpus_allocated:count
+        expr: count by (node) (group by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_allocated:max)) or 0 * node:aifabric_gpus:count
+      - record: node:aifabric_gpus_idle:count
+        expr: |
+          sum by (node) (min by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_idle:max))
+          or node:aifabric_gpus_allocated:count == 0
+
+      # Only faulty cards have a series. It carries no workload label, so a fault outlives the pod that met it.
+      # Slowdown reasons are a bit mask: 8 hardware, 32 and 64 thermal, 128 power brake (the last three may also set 8).
+      - record: gpu:aifabric_fault:max
+        expr: |
+          group by (node, gpu, gpu_uuid, fault, xid) (
+            label_replace(label_replace(label_join(
+              label_replace(count_values without () ("xid", DCGM_FI_DEV_XID_ERRORS > 0), "fault", "xid", "", "")
+              or label_replace(DCGM_FI_DEV_ROW_REMAP_FAILURE > 0, "fault", "row_remap_failure", "", "")
+              or label_replace(DCGM_FI_DEV_ROW_REMAP_PENDING > 0, "fault", "row_remap_pending", "", "")
+              or label_replace(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0, "fault", "double_bit_ecc", "", "")
+              or label_replace(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 128 >= 32, "fault", "thermal_slowdown", "", "")
+              or label_replace(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 256 >= 128, "fault", "power_brake_slowdown", "", "")
+              or label_replace((DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 256 < 32) % 16 >= 8, "fault", "hardware_slowdown", "", ""),
+              "names", "/", "node", "Hostname", "hostname"),
+              "node", "$1", "names", "/*([^/]*).*"),
+              "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)")
+          )
+
+      # The XID gauge holds its last code for ever, so a code is news only while it was not yet there a while ago.
+      # If the node was not reporting then, the hour before stands in, and a gap does not make an old code new.
+      - record: gpu:aifabric_recent_xid:max
+        expr: |
+          gpu:aifabric_fault:max{fault="xid"}
+          unless gpu:aifabric_fault:max{fault="xid"} offset ${gpu_xid_hold}
+          unless (
+            last_over_time(gpu:aifabric_fault:max{fault="xid"}[1h] offset ${gpu_xid_hold})
+            unless on (node) node:aifabric_gpus:count offset ${gpu_xid_hold}
+          )

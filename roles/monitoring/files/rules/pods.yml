@@ -1,0 +1,22 @@
+# Built from content/rules/pods.yml by `python -m content.build`. Edit that file.
+---
+# RDMA traffic by pod and workload. Only Spiderpool knows which pod holds a device: see docs/fabric-metrics.md.
+groups:
+  - name: aifabric-pods
+    interval: ${evaluation_interval}
+    rules:
+      # Two Spiderpool releases put the pod's name into pod_namespace, so the owner's namespace comes first.
+      - record: pod_port:aifabric_bytes:rate
+        expr: |
+          sum by (namespace, pod, owner_kind, owner_name, node, device, vf, direction) (
+            label_replace(label_replace(label_replace(label_replace(
+              function:aifabric_bytes:rate{pod_name!=""},
+              "namespace", "$1", "pod_namespace", "(.+)"), "namespace", "$1", "owner_namespace", "(.+)"),
+              "pod", "$1", "pod_name", "(.+)"), "vf", "$1", "ifname", "(.+)")
+          )
+
+      - record: pod:aifabric_bytes:rate
+        expr: sum without (device, vf) (pod_port:aifabric_bytes:rate)
+
+      - record: workload:aifabric_bytes:rate
+        expr: sum without (pod, node) (pod:aifabric_bytes:rate{owner_name!=""})
