@@ -241,7 +241,8 @@ def _write_query(dry_run: bool) -> dict[str, str]:
     return {"fieldManager": MANAGER, "dryRun": "All" if dry_run else ""}
 
 
-def _status(reply: Reply) -> Json:
+def status_of(reply: Reply) -> Json:
+    """The API server's account of a failed request, or {} where something else answered."""
     try:
         status = reply.json()
     except TelemetryError:
@@ -250,7 +251,7 @@ def _status(reply: Reply) -> Json:
 
 
 def _message(reply: Reply) -> str:
-    return _status(reply).get("message") or reply.excerpt
+    return status_of(reply).get("message") or reply.excerpt
 
 
 def refusal(reply: Reply, verb: str, resource: str, namespace: str | None, name: str | None) -> TelemetryError:
@@ -265,7 +266,7 @@ def refusal(reply: Reply, verb: str, resource: str, namespace: str | None, name:
             f"{reply.source} refuses to {action}: {_message(reply)}. Bind a Role that allows {verb} on {resource}: "
             f"{role} of the collection's rbac folder, with a {binding}."
         )
-    if reply.status == 404 and dig(_status(reply), "details", "name"):
+    if reply.status == 404 and dig(status_of(reply), "details", "name"):
         return NotFound(f"Cannot {action}: {_message(reply)}. Check the name, or create it first.")
     if reply.status == 404:
         return KindMissing(f"{reply.source} does not know {resource}. Check that this is the right cluster.")

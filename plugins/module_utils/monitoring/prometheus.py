@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 from ..errors import InvalidInput, TelemetryError, Unreachable, require_library
 from ..http import BUSY, HttpClient, Reply
-from ..kube import SERVICES, Json, Kube, dig, refusal
+from ..kube import SERVICES, Json, Kube, dig, refusal, status_of
 from .objects import PROMETHEUSES, StackMissing, name_of, namespace_of, place_of
 
 IMPORT_ERROR: ImportError | None = None
@@ -113,7 +113,8 @@ def through_proxy(kube: Kube, prometheus: Json) -> Prometheus:
         reply = kube.send("GET", f"{SERVICES.path(namespace, service)}/proxy{prefix}{path}", params)
         if reply.status in (401, 403):
             raise refusal(reply, "get", "services/proxy", namespace, service)
-        if reply.status in (*BUSY, 500):
+        # The API server's own 404 means that the operator has yet to make the Service or its endpoints.
+        if reply.status in (*BUSY, 500) or (reply.status == 404 and status_of(reply).get("kind") == "Status"):
             raise Unreachable(
                 f"{source} does not answer through the API server (HTTP {reply.status}: {reply.excerpt}). "
                 "Check its pod, or give its own address as url."
