@@ -87,7 +87,7 @@ def spec_for(job: Job, installation: Installation) -> Json:
     family = (service["spec"].get("ipFamilies") or ["IPv4"])[0]
     # A pod's other ports come with no protocol, and a dual-stack Service lists each pod twice.
     endpoint = ("label_kubernetes_io_service_name", "port_name", "port_protocol", "address_type")
-    relabelings = [
+    relabelings: list[Json] = [
         {
             "action": "keep",
             "sourceLabels": [f"{_SLICE}_{label}" for label in endpoint],

@@ -137,7 +137,7 @@ def _was_discovered_in(labels: dict[str, str], installation: Installation) -> bo
     """A job that scrapes the Service's own address reaches one pod at a time, so it does not count."""
     if labels.get(f"{_META}namespace") != installation.namespace:
         return False
-    if labels.get(f"{_META}pod_controller_name") in map(name_of, installation.daemon_sets):
+    if labels.get(f"{_META}pod_controller_name") in set(map(name_of, installation.daemon_sets)):
         return True
     is_endpoint = any(name.startswith(f"{_META}endpoint") for name in labels)
-    return is_endpoint and labels.get(f"{_META}service_name") in map(name_of, installation.services)
+    return is_endpoint and labels.get(f"{_META}service_name") in set(map(name_of, installation.services))
