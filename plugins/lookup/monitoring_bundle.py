@@ -36,12 +36,13 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils.errors import TelemetryError
 from ..module_utils.monitoring import bundle
+from ..plugin_utils.plain import plain
 from ..plugin_utils.shipped import LIBRARY
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **options: Any) -> list[dict[str, Any]]:
-        given = {name: value for name, value in options.items() if value not in (None, "")}
+        given = {name: value for name, value in plain(options).items() if value not in (None, "")}
         checked = ArgumentSpecValidator(bundle.OPTIONS).validate(given)
         faults = checked.error_messages + (["It takes no terms: name the parts in content."] if terms else [])
         if not faults:

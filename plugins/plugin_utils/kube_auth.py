@@ -9,12 +9,13 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..module_utils.errors import InvalidInput
 from ..module_utils.kube_options import AUTH_OPTIONS
+from .plain import plain
 
 
 def authentication(given: Mapping[str, Any], plugin: str, plugin_type: str) -> dict[str, Any]:
     """By the modules' own specification, so that aliases and K8S_AUTH_* variables mean the same here."""
     spec = {name: {**option, "no_log": False} for name, option in AUTH_OPTIONS.items()}
-    values = {key: value for key, value in _plain(given).items() if value is not None}
+    values = {key: value for key, value in plain(given).items() if value is not None}
     checked = ArgumentSpecValidator(spec).validate(values)
     if checked.unsupported_parameters:
         unknown = ", ".join(sorted(map(str, checked.unsupported_parameters)))
@@ -28,12 +29,3 @@ def checked_timeout(timeout: float) -> float:
     if not 0 < timeout <= 86400:
         raise InvalidInput(f"timeout is {timeout}. Give a positive number of seconds, at most 86400.")
     return timeout
-
-
-def _plain(value: Any) -> Any:
-    """Without Ansible's lazy containers and vault strings: a copy of one copies the template engine with it."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(value[key]) for key in value}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    return value if value is None or isinstance(value, (bool, int, float)) else str(value)

@@ -21,7 +21,8 @@ PLAY = """
 
 def test_braces_and_json_come_through_untemplated(tmp_path):
     (tmp_path / "play.yml").write_text(PLAY.replace("TASKS", "check"))
-    play(tmp_path / "play.yml", variables={"monitoring_exporters": "dcgm, spiderpool"})
+    run = play(tmp_path / "play.yml", variables={"monitoring_exporters": "dcgm, spiderpool"})
+    assert "PluginLoader" not in run.output  # as it is when the lookup copies a lazy mapping
     options = {**dict.fromkeys(bundle.OPTIONS), "dashboards": {"mine": '{"title": "{{ node }}"}'}}
     expected = {"bundle": bundle.assemble(LIBRARY, options).for_cluster(), "exporters": ["dcgm", "spiderpool"]}
     assert "{{ $labels" in json.dumps(expected)
