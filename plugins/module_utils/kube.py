@@ -69,12 +69,17 @@ class Resource:
 
 
 SERVICES = Resource("v1", "services")
+SLICES = Resource("discovery.k8s.io/v1", "endpointslices")
 
 
 def _segment(name: str) -> str:
     if name in ("", ".", "..") or "/" in name:
         raise InvalidInput(f"{name!r} is not the name of a Kubernetes object or namespace. Correct it.")
     return quote(name, safe=":")
+
+
+def name_of(obj: Json) -> str:
+    return obj["metadata"]["name"]
 
 
 def dig(document: Any, *keys: str) -> Any:

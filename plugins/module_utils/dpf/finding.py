@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from ..errors import InvalidInput, TelemetryError, listing
-from ..kube import Json, KindMissing, Kube, Resource, dig
+from ..kube import Json, KindMissing, Kube, Resource, dig, name_of
 from .objects import (
     CHART,
     CONFIGURATIONS,
@@ -16,7 +16,6 @@ from .objects import (
     is_deleting,
     is_marked,
     is_paused,
-    name_of,
     title,
 )
 

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..kube import Forbidden, Json, KindMissing, Kube, Resource, dig
-from .objects import DPU_NODES, DPUS, name_of
+from ..kube import Forbidden, Json, KindMissing, Kube, Resource, dig, name_of
+from .objects import DPU_NODES, DPUS
 from .targets import Target
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ..errors import TelemetryError
-from ..kube import Json, KindMissing, Kube, dig
+from ..kube import Json, KindMissing, Kube, dig, name_of
 from .fleet import Dpu, Fleet, read_dpu_nodes
-from .objects import DPUS, name_of
+from .objects import DPUS
 
 GROUP = "dpus"
 _GROUPED_BY = ("dpu_cluster", "dpu_phase", "dpu_host")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..kube import Json, Resource, dig
+from ..kube import Json, Resource, dig, name_of
 
 DEPLOYMENTS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpudeployments")
 CONFIGURATIONS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuserviceconfigurations")
@@ -10,7 +10,6 @@ TEMPLATES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservicetemplates")
 DPU_SERVICES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservices")
 DPUS = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpus")
 DPU_NODES = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpunodes")
-SLICES = Resource("discovery.k8s.io/v1", "endpointslices")
 
 NAMESPACE = "dpf-operator-system"
 CHART = "doca-telemetry"
@@ -22,10 +21,6 @@ VERSION = "svc.dpu.nvidia.com/dpuservice-version"
 ADDED = "aifabric.telemetry/added-port"
 SAVED_POLICY = "aifabric.telemetry/apply-node-effect"
 STALE_VERSIONS = "aifabric.telemetry/stale-versions"
-
-
-def name_of(obj: Json) -> str:
-    return obj["metadata"]["name"]
 
 
 def title(obj: Json) -> str:

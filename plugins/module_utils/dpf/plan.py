@@ -10,7 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ..kube import Json, dig
+from ..kube import Json, dig, name_of
 from . import ports
 from .finding import Workload
 from .objects import (
@@ -22,7 +22,6 @@ from .objects import (
     config_ports,
     dts_port,
     is_configuration,
-    name_of,
     named_port,
     settings,
     title,

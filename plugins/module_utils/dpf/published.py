@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..kube import SERVICES, Json, Kube, dig
-from .objects import PORT_NAME, SLICES, dts_port, is_paused, name_of, named_port, title
+from ..kube import SERVICES, SLICES, Json, Kube, dig, name_of
+from .objects import PORT_NAME, dts_port, is_paused, named_port, title
 
 SERVICE_NAME = "kubernetes.io/service-name"
 CONDITIONS = ("ConfigPortsReconciled", "ApplicationsReady")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from ..errors import NotYet, TelemetryError
-from ..kube import Json, Kube, Resource
+from ..kube import Json, Kube, Resource, name_of
 from ..waiting import wait_for
 from .finding import Cluster, NoDts, Workload, ambiguous, read_cluster
 from .objects import (
@@ -18,7 +18,6 @@ from .objects import (
     dts_port,
     is_configuration,
     is_marked,
-    name_of,
     title,
 )
 from .plan import Change, Wanted, applies_node_effect, is_held, plan, policy, release, why_not_applied

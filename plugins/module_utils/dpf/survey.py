@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..errors import listing
-from ..kube import Json, Kube, dig
+from ..kube import Json, Kube, dig, name_of
 from .finding import Workload
 from .fleet import Fleet
-from .objects import PORT_NAME, config_ports, dts_port, name_of
+from .objects import PORT_NAME, config_ports, dts_port
 from .published import Published, crowding
 from .targets import ServicePort, Target, as_result
 

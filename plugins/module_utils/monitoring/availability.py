@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..errors import NotYet
-from ..kube import Json, Kube
+from ..kube import Json, Kube, name_of
 from ..waiting import wait_for
-from .objects import Stack, conditions_of, name_of, require_prometheus
+from .objects import Stack, conditions_of, require_prometheus
 
 
 def require_available(prometheus: Json) -> None:

@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass, field
 
 from ..errors import NotYet, listing
-from ..kube import Conflict, Json, Kube, dig
+from ..kube import Conflict, Json, Kube, dig, name_of
 from ..waiting import wait_for
-from .objects import CRDS, conditions_of, name_of
+from .objects import CRDS, conditions_of
 
 KIND = "CustomResourceDefinition"
 _VERSION = "operator.prometheus.io/version"

@@ -8,12 +8,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidInput, listing
-from ..kube import Forbidden, Json, Resource, dig
-from .objects import CONFIG_MAPS, DEPLOYMENTS, INSTANCE, Stack, labels_of, namespace_of, object_names, place_of
+from ..kube import Forbidden, Json, dig
+from .objects import (
+    CONFIG_MAPS,
+    DEPLOYMENTS,
+    INSTANCE,
+    STATEFUL_SETS,
+    Stack,
+    labels_of,
+    namespace_of,
+    object_names,
+    place_of,
+)
 from .selection import Selection
 from .sync import Key, Part, Wanted
 
-_WORKLOADS = (DEPLOYMENTS, Resource("apps/v1", "statefulsets"))
+_WORKLOADS = (DEPLOYMENTS, STATEFUL_SETS)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..kube import SERVICES, Forbidden, Resource
-from .objects import ROLE_BINDINGS, ROLES, name_of, namespace_of
+from ..kube import SERVICES, Forbidden, Resource, name_of
+from .objects import ROLE_BINDINGS, ROLES, namespace_of
 from .selection import Selection
 from .sync import Key, Live, Wanted
 

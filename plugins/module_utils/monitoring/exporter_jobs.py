@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Callable
 
-from ..kube import SERVICES, Forbidden, Json
+from ..kube import SERVICES, Forbidden, Json, name_of
 from . import job_parts
 from .exporter_settings import advice
 from .exporters import DAEMON_SETS, EXPORTERS, Installation, installations
-from .objects import Stack, labels_of, name_of
+from .objects import Stack, labels_of
 from .other_jobs import OtherJobs
 from .scrape_jobs import Job
 from .selection import Selection, Unusable

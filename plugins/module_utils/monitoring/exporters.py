@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..kube import Json, Resource, dig
-from .objects import labels_of, name_of, namespace_of, place_of
+from ..kube import Json, Resource, dig, name_of
+from .objects import labels_of, namespace_of, place_of
 from .selection import matches
 
 DAEMON_SETS = Resource("apps/v1", "daemonsets")

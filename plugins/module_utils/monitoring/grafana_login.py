@@ -10,9 +10,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..errors import InvalidInput, NotYet
-from ..kube import Json, dig
+from ..kube import Json, dig, name_of
 from .credentials import SecretPlan, annotations_of, data_of, encode
-from .objects import name_of
 
 USER, PASSWORD = "admin-user", "admin-password"
 EARLIER = "admin-password-before-"

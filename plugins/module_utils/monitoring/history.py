@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ..errors import TelemetryError
-from ..kube import MANAGED_BY, Json, Kube, dig
-from .objects import SECRETS, Stack, labels_of, name_of
+from ..kube import MANAGED_BY, Json, Kube, dig, name_of
+from .objects import SECRETS, Stack, labels_of
 
 # Our labels on a revision. Helm hands them on to later revisions, whoever makes those.
 CHART_DIGEST = "aifabric.telemetry/chart-digest"

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Callable
 
 from ..errors import listing
-from ..kube import SERVICES, Forbidden, Json, dig
+from ..kube import SERVICES, SLICES, Forbidden, Json, dig
 from . import monitors, ti_endpoints, ti_targets
 from .discovery_rights import Grant
-from .objects import ENDPOINTS, ROLE_BINDINGS, ROLES, SCRAPE_CONFIGS, SERVICE_MONITORS, SLICES, Stack, place_of
+from .objects import ENDPOINTS, ROLE_BINDINGS, ROLES, SCRAPE_CONFIGS, SERVICE_MONITORS, Stack, place_of
 from .scrape_jobs import DTS_JOB, TI_JOB, Job
 from .selection import Selection, Unusable
 from .sync import Key, Live, Part, Wanted

@@ -7,8 +7,8 @@ import re
 from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, listing, require_library
-from ..kube import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig
-from .objects import DEPLOYMENTS, INSTANCE, Stack, labels_of, name_of
+from ..kube import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig, name_of
+from .objects import DEPLOYMENTS, INSTANCE, Stack, labels_of
 
 IMPORT_ERROR: ImportError | None = None
 try:

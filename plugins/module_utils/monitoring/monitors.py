@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, TypeVar
 
-from ..kube import Forbidden, Invalid, Json, KindMissing, NotFound, Resource
-from .objects import ENDPOINTS, SCRAPE_CONFIGS, SERVICE_MONITORS, SLICES, is_served
+from ..kube import SLICES, Forbidden, Invalid, Json, KindMissing, NotFound, Resource
+from .objects import ENDPOINTS, SCRAPE_CONFIGS, SERVICE_MONITORS, is_served
 from .selection import Selection, Unusable
 from .sync import Key, Wanted
 

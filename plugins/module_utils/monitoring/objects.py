@@ -9,12 +9,13 @@ from typing import Any
 
 from ..errors import InvalidInput, NotYet, Unreachable, listing
 from ..http import BUSY
-from ..kube import MANAGED_BY, SERVICES, Json, KindMissing, Kube, Resource, dig, refusal
+from ..kube import MANAGED_BY, SERVICES, SLICES, Json, KindMissing, Kube, Resource, dig, name_of, refusal
 from ..waiting import wait_for
 
 CRDS = Resource("apiextensions.k8s.io/v1", "customresourcedefinitions")
 NAMESPACES = Resource("v1", "namespaces")
 DEPLOYMENTS = Resource("apps/v1", "deployments")
+STATEFUL_SETS = Resource("apps/v1", "statefulsets")
 SECRETS = Resource("v1", "secrets")
 PROMETHEUSES = Resource("monitoring.coreos.com/v1", "prometheuses")
 SCRAPE_CONFIGS = Resource("monitoring.coreos.com/v1alpha1", "scrapeconfigs")
@@ -22,7 +23,6 @@ SERVICE_MONITORS = Resource("monitoring.coreos.com/v1", "servicemonitors")
 RULES = Resource("monitoring.coreos.com/v1", "prometheusrules")
 CONFIG_MAPS = Resource("v1", "configmaps")
 ENDPOINTS = Resource("v1", "endpoints")
-SLICES = Resource("discovery.k8s.io/v1", "endpointslices")
 ROLES = Resource("rbac.authorization.k8s.io/v1", "roles")
 ROLE_BINDINGS = Resource("rbac.authorization.k8s.io/v1", "rolebindings")
 
@@ -100,10 +100,6 @@ def object_names(option: str, names: Iterable[str]) -> dict[str, str]:
             raise InvalidInput(f"{option} has {found[short]!r} and {name!r}, which name one object. Rename one.")
         found[short] = name
     return found
-
-
-def name_of(obj: Json) -> str:
-    return obj["metadata"]["name"]
 
 
 def namespace_of(obj: Json) -> str:

@@ -11,14 +11,13 @@ from ..kube import Forbidden, Json, Kube, Resource, dig
 from ..waiting import wait_for
 from . import grafana_login, receivers, remote_write, stored_data, volumes, workloads
 from .credentials import SecretPlan, plan_secret
-from .objects import SECRETS, Stack
-from .stored_data import CLAIMS, STATEFUL_SETS
+from .objects import DEPLOYMENTS, SECRETS, STATEFUL_SETS, Stack
+from .stored_data import CLAIMS
 from .values import Settings, chart_values, merge, require_global_query
 
 NODES = Resource("v1", "nodes")
 VOLUMES = Resource("v1", "persistentvolumes")
 STORAGE_CLASSES = Resource("storage.k8s.io/v1", "storageclasses")
-DEPLOYMENTS = Resource("apps/v1", "deployments")
 
 
 class Operations:

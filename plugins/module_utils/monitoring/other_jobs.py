@@ -9,9 +9,9 @@ from typing import Callable
 from urllib.parse import urlsplit
 
 from ..errors import TelemetryError
-from ..kube import Forbidden, Json, Resource, dig
+from ..kube import SLICES, Forbidden, Json, Resource, dig, name_of
 from .exporters import Installation, pod_labels
-from .objects import SERVICE_MONITORS, SLICES, labels_of, list_if_served, name_of, namespace_of
+from .objects import SERVICE_MONITORS, labels_of, list_if_served, namespace_of
 from .prometheus import Prometheus
 from .selection import Selection, Unusable, matches
 

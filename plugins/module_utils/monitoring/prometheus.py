@@ -8,8 +8,8 @@ from typing import Any, Callable
 
 from ..errors import InvalidInput, TelemetryError, Unreachable, require_library
 from ..http import BUSY, HttpClient, Reply
-from ..kube import SERVICES, Json, Kube, dig, refusal, status_of
-from .objects import PROMETHEUSES, StackMissing, name_of, namespace_of, place_of
+from ..kube import SERVICES, Json, Kube, dig, name_of, refusal, status_of
+from .objects import PROMETHEUSES, StackMissing, namespace_of, place_of
 
 IMPORT_ERROR: ImportError | None = None
 try:

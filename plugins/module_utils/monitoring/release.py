@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InvalidInput, NotYet, TelemetryError, TimedOut, Unreachable
-from ..kube import Json, Kube
+from ..kube import Json, Kube, name_of
 from ..waiting import wait_for
 from . import crds, history, manifests, stored_data
 from .availability import wait_until_available
@@ -17,7 +17,7 @@ from .driver import Driver
 from .helm_errors import ReleaseBusy
 from .history import Revision
 from .masking import masked
-from .objects import CRDS, NAMESPACES, Stack, find_prometheus, name_of
+from .objects import CRDS, NAMESPACES, Stack, find_prometheus
 from .operations import Operations
 from .values import same
 from .workloads import images

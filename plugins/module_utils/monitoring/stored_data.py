@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import secrets
 
-from ..kube import Json, Kube, Resource, dig
+from ..kube import Json, Kube, Resource, dig, name_of
 from .credentials import data_of, encode
 from .grafana_login import PASSWORD, USER
-from .objects import CHART_NAME, INSTANCE, PROMETHEUSES, SECRETS, Stack, labels_of, list_if_served, name_of
+from .objects import CHART_NAME, INSTANCE, PROMETHEUSES, SECRETS, STATEFUL_SETS, Stack, labels_of, list_if_served
 
 CLAIMS = Resource("v1", "persistentvolumeclaims")
-STATEFUL_SETS = Resource("apps/v1", "statefulsets")
 _OPERATED = (PROMETHEUSES, Resource("monitoring.coreos.com/v1", "alertmanagers"))
 _PROGRAM = "app.kubernetes.io/name"
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 import ipaddress
 import zlib
 
-from ..kube import MANAGER, SERVICES, Json, dig
+from ..kube import MANAGER, SERVICES, SLICES, Json, dig
 from . import ti_targets
-from .objects import ENDPOINTS, SLICES, Stack
+from .objects import ENDPOINTS, Stack
 from .scrape_jobs import TI_JOB
 from .sync import Key, Wanted
 

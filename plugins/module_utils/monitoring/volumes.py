@@ -10,8 +10,8 @@ from decimal import Decimal
 from typing import Any
 
 from ..errors import InvalidInput, NotYet
-from ..kube import Json, dig
-from .objects import conditions_of, name_of
+from ..kube import Json, dig, name_of
+from .objects import conditions_of
 
 # Compaction needs room beside the samples, and the limit is enforced only after it.
 RETENTION_PERCENT = 80

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..errors import listing
-from ..kube import Json, dig
-from .objects import labels_of, name_of
+from ..kube import Json, dig, name_of
+from .objects import labels_of
 
 _OPERATED = ("Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler")
 _TEMPLATED = ("Deployment", "StatefulSet", "DaemonSet", "Job")
