@@ -82,6 +82,119 @@ tests:
                 Scrapes fail for dts:dpu1 ti:gpu01:1 ti:gpu01:2. Check whether the host is alive.
               runbook_url: docs/runbooks/monitoring.md#aifabriccollectordown
 
+  - name: a dead host whose switch ports a TI reports pages once, and again if only its links come back
+    interval: 1m
+    input_series:
+      - series: up{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 1x4 0x40
+      - series: logical_state{port_guid="0xa1", port_num="1"}
+        values: 4x4 1x24 4x15
+      - series: logical_state{port_guid="0xb2", port_num="1"}
+        values: 4x5 1x23 4x15
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+          - labels: '{alertname="AifabricHostLostWithLinks", node="gpu01"}'
+            value: 1
+      - expr: *firing
+        eval_time: 33m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 42m
+        exp_samples:
+          - labels: '{alertname="AifabricCollectorDown", node="gpu01"}'
+            value: 1
+      - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing", severity="critical"}[1h]))
+        eval_time: 33m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+    alert_rule_test:
+      - alertname: AifabricHostLostWithLinks
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: "warning", node: "gpu01", since: "300"}
+            exp_annotations:
+              summary: gpu01 fell silent as fabric links went down
+              description: >-
+                Nothing on the host answers. It is the likely cause of the links' alert. Check whether it is alive.
+              runbook_url: docs/runbooks/monitoring.md#aifabrichostlostwithlinks
+
+  - name: a slow TI sees a dead host's one link four minutes late
+    interval: 1m
+    input_series:
+      - series: up{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 1x4 0x40
+      - series: logical_state{port_guid="0xa1", port_num="1"}
+        values: 4x8 1x30
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - labels: '{alertname="AifabricLinkDown", device="a1"}'
+            value: 1
+          - labels: '{alertname="AifabricHostLostWithLinks", node="gpu01"}'
+            value: 1
+
+  - name: links that fell earlier do not take a host's page
+    interval: 1m
+    input_series:
+      - series: up{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 1x12 0x30
+      - series: logical_state{port_guid="0xa1", port_num="1"}
+        values: 4x4 1x24 4x15
+      - series: logical_state{port_guid="0xb2", port_num="1"}
+        values: 4x5 1x23 4x15
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 26m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+          - labels: '{alertname="AifabricCollectorDown", node="gpu01"}'
+            value: 1
+
+  - name: links that fall later do not take a host's page
+    interval: 1m
+    input_series:
+      - series: up{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 1x4 0x40
+      - series: logical_state{port_guid="0xa1", port_num="1"}
+        values: 4x12 1x30
+      - series: logical_state{port_guid="0xb2", port_num="1"}
+        values: 4x12 1x30
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 26m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+          - labels: '{alertname="AifabricCollectorDown", node="gpu01"}'
+            value: 1
+
+  - name: a dead TI on a live host pages, though links fell with it
+    interval: 1m
+    input_series:
+      - series: up{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 1x4 0x40
+      - series: logical_state{port_guid="0xa1", port_num="1"}
+        values: 4x4 1x24 4x15
+      - series: logical_state{port_guid="0xb2", port_num="1"}
+        values: 4x5 1x23 4x15
+      - series: node_infiniband_state_id{instance="gpu01", node="gpu01", device="mlx5_0", port="1"}
+        values: 4x40
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+          - labels: '{alertname="AifabricCollectorDown", node="gpu01"}'
+            value: 1
+
   - name: a dead host with node_exporter alone is one alert
     interval: 1m
     input_series:
