@@ -8,26 +8,16 @@ from __future__ import annotations
 from typing import Callable
 from urllib.parse import urlsplit
 
-from ..errors import TelemetryError
 from ..kube import SLICES, Forbidden, Json, Resource, dig, name_of
 from .exporters import Installation, pod_labels
 from .objects import SERVICE_MONITORS, labels_of, list_if_served, namespace_of
-from .prometheus import Prometheus
+from .prometheus import active_targets  # noqa: F401 (content.py imports it from here)
 from .selection import Selection, Unusable, matches
 
 POD_MONITORS = Resource("monitoring.coreos.com/v1", "podmonitors")
 
 _MONITORS = {"serviceMonitor": SERVICE_MONITORS, "podMonitor": POD_MONITORS}
 _META = "__meta_kubernetes_"
-
-
-def active_targets(api: Prometheus) -> list[Json]:
-    reply = api.get("/api/v1/targets", {"state": "active"})
-    if not reply.ok:
-        raise TelemetryError(
-            f"{api.source} does not list its targets (HTTP {reply.status}: {reply.excerpt}). Check url and url_token."
-        )
-    return dig(reply.json(), "data", "activeTargets") or []
 
 
 class OtherJobs:

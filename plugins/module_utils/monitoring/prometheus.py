@@ -88,6 +88,15 @@ class Prometheus:
         return data
 
 
+def active_targets(api: Prometheus) -> list[Json]:
+    reply = api.get("/api/v1/targets", {"state": "active"})
+    if not reply.ok:
+        raise TelemetryError(
+            f"{api.source} does not list its targets (HTTP {reply.status}: {reply.excerpt}). Check url and url_token."
+        )
+    return dig(reply.json(), "data", "activeTargets") or []
+
+
 def at_url(url: str, token: str | None, ca_cert: str | None, timeout: float) -> Prometheus:
     headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
     client = HttpClient("Prometheus", url, timeout=timeout, ca_cert=ca_cert, headers=headers)
