@@ -1,8 +1,10 @@
 """How long all rules take on a synthetic fleet, and how much faster recorded series answer than raw ones.
 
-    tests/setup/with-tools python -m tests.benchmarks.rules [--nodes 1000] [--exporters node_exporter dcgm]
+    tests/setup/with-tools python -m tests.benchmarks.rules [--nodes 1000] [--exporters node_exporter dcgm dts ti]
 
-It starts a real Prometheus on loopback. A run must end within five minutes, when its samples run out.
+It starts a real Prometheus on loopback. The rules must end within five minutes, when their samples run out.
+The panels are asked of a second one, which holds an hour of the series that they read. The fleet is steady, so the
+recorded series repeat through that hour what the rules gave.
 """
 
 import argparse
@@ -10,6 +12,7 @@ import contextlib
 import json
 import math
 import os
+import re
 import signal
 import socket
 import statistics
@@ -23,7 +26,8 @@ import yaml
 
 from content.check import SOURCES, write_rules
 from tests.benchmarks import remote_write
-from tests.benchmarks.rule_fleet import EXPORTERS
+from tests.benchmarks.rule_fleet import ALL_EXPORTERS, EXPORTERS
+from tests.benchmarks.rule_questions import questions
 from tests.lab.core import eventually
 from tests.lab.monitoring.server import BINARY
 
@@ -31,42 +35,10 @@ SCRAPE_INTERVAL = 30
 BATCH = 5000
 QUICK_INTERVAL = "15s"
 REPEATS = 3
-
-
-def raw_bytes(exporters):
-    """Received bytes of each device, with a doubled scrape merged as the rules do it."""
-    if "spiderpool" not in exporters:
-        return "max by (node, device, port) (rate(node_infiniband_port_data_received_bytes_total[5m]))"
-    both = " + ".join(f"rate(rdma_rx_vport_rdma_{cast}_bytes_total[5m])" for cast in ("unicast", "multicast"))
-    return f"max by (node, ifname, pod_name, owner_namespace, owner_kind, owner_name) ({both})"
-
-
-def questions(exporters):
-    """Each has a query of recorded series and one of raw series, whose values must agree."""
-    raw = raw_bytes(exporters)
-    asked = {
-        "Cluster throughput": ('cluster:aifabric_bytes:rate{direction="receive"}', f"sum({raw})"),
-        "Ten busiest nodes": (
-            'topk(10, node:aifabric_bytes:rate{direction="receive"})',
-            f"topk(10, sum by (node) ({raw}))",
-        ),
-    }
-    if "spiderpool" in exporters:
-        asked["Ten busiest workloads"] = (
-            'topk(10, workload:aifabric_bytes:rate{direction="receive"})',
-            f"topk(10, sum by (owner_namespace, owner_kind, owner_name) ({raw}))",
-        )
-    if "node_exporter" in exporters:
-        asked["Ten ports with most symbol errors"] = (
-            'topk(10, port:aifabric_errors:rate{counter="symbol"})',
-            "topk(10, max by (node, device, port) (rate(node_infiniband_symbol_error_total[5m])))",
-        )
-    if "dcgm" in exporters:
-        asked["GPU use by namespace"] = (
-            "namespace:aifabric_gpu_utilisation:avg",
-            "avg by (namespace) (max by (namespace, UUID) (DCGM_FI_DEV_GPU_UTIL)) / 100",
-        )
-    return asked
+RULE_INTERVAL = 60
+WINDOW, TI_WINDOW = 300, 900
+TIME_RANGE = 3600  # with which the dashboards open
+STEP = 15  # Grafana's for that range, unless the data source is given a longer scrape interval
 
 
 def one_group(folder):
@@ -101,7 +73,7 @@ class Prometheus:
         self.process.send_signal(signal.SIGHUP)
 
     def api(self, path, **params):
-        reply = requests.get(f"http://{self.address}/api/v1/{path}", params=params, timeout=60)
+        reply = requests.get(f"http://{self.address}/api/v1/{path}", params=params, timeout=150)
         reply.raise_for_status()
         return reply.json()["data"]
 
@@ -121,24 +93,67 @@ class Prometheus:
         result = self.api("query", query=query)["result"]
         return time.perf_counter() - start, sorted(float(row["value"][1]) for row in result)
 
+    def timed_panel(self, query, end, *, is_range):
+        """The seconds that it took, and the values at each moment."""
+        span = {"start": end - TIME_RANGE, "end": end, "step": STEP} if is_range else {"time": end}
+        start = time.perf_counter()
+        result = self.api("query_range" if is_range else "query", query=query, **span)["result"]
+        seconds = time.perf_counter() - start
+        moments = {}
+        for row in result:
+            for moment, value in row["values"] if is_range else [row["value"]]:
+                moments.setdefault(moment, []).append(float(value))
+        return seconds, moments
 
-def load(prometheus, series):
-    """Samples are dated from before the start until after the end, so that every window is full."""
-    prometheus.configure()
-    now = int(time.time())
-    times = range(now - 300, now + 330, SCRAPE_INTERVAL)
+
+def write(prometheus, series, times):
     for first in range(0, len(series), BATCH):
         body = remote_write.request(series[first : first + BATCH], times)
         requests.post(f"http://{prometheus.address}/api/v1/write", data=body, timeout=60).raise_for_status()
 
 
+def load(prometheus, series, window=WINDOW):
+    """Samples are dated from before the start until after the end, so that every window is full."""
+    prometheus.configure()
+    now = int(time.time())
+    write(prometheus, series, range(now - window, now + 330, SCRAPE_INTERVAL))
+
+
+def load_history(prometheus, raw, recorded):
+    """Returns its end. It goes in two parts, since Prometheus refuses a sample an hour older than its newest."""
+    prometheus.configure()
+    end = int(time.time()) // RULE_INTERVAL * RULE_INTERVAL
+    start, middle = end - TIME_RANGE - WINDOW, end - TIME_RANGE // 2
+    for since, until in ((start, middle), (middle, end + 1)):
+        for series, interval in ((raw, SCRAPE_INTERVAL), (recorded, RULE_INTERVAL)):
+            rows = [(text, first + growth * (since - start), growth) for text, first, growth in series]
+            write(prometheus, rows, range(since, until, interval))
+    return end
+
+
+def names_in(queries):
+    """Every word, and so every metric's name."""
+    return set(re.findall(r"[\w:]+", " ".join(queries)))
+
+
+def recorded_series(prometheus, names, moment):
+    rows = []
+    for name in sorted(names & set(prometheus.api("label/__name__/values"))):
+        for row in prometheus.api("query", query=name, time=moment)["result"]:
+            labels = ",".join(f'{key}="{value}"' for key, value in row["metric"].items() if key != "__name__")
+            rows.append((f"{name}{{{labels}}}", float(row["value"][1]), 0))
+    return rows
+
+
 def report_rules(prometheus, folder):
+    """Returns a moment at which the recorded series are there: they go stale when the rules stop."""
     merged, group_names = one_group(folder)
     prometheus.configure(rule_files=[str(merged)])
     first = prometheus.next_evaluation()  # It creates the recorded series, which later runs need not.
     before = prometheus.cpu_seconds()
     group = prometheus.next_evaluation(first)
     cpu = prometheus.cpu_seconds() - before
+    moment = time.time() - 0.01
     prometheus.configure()
     rules = list(zip(group_names, group["rules"], strict=True))
     for _, rule in rules:
@@ -149,30 +164,60 @@ def report_rules(prometheus, folder):
         print(f"  {sum(rule['evaluationTime'] for owner, rule in rules if owner == name):6.2f} s  group {name}")
     for _, rule in sorted(rules, key=lambda pair: -pair[1]["evaluationTime"])[:10]:
         print(f"  {rule['evaluationTime']:6.2f} s  {rule['name']} {rule.get('labels', {}).get('exporter', '')}")
+    return moment
 
 
-def report_questions(prometheus, exporters):
-    print("| Question | Recorded (ms) | Raw (ms) | Times faster (goal: 5) |")
-    for title, queries in questions(exporters).items():
-        rounds = [[prometheus.timed(query) for query in queries] for _ in range(REPEATS)]
+def agree(ours, theirs):
+    """Series tie in a steady fleet, so a ranking may pick other ones: only the values count."""
+    return (
+        bool(ours)
+        and ours.keys() == theirs.keys()
+        and all(len(ours[moment]) == len(theirs[moment]) for moment in ours)
+        and all(math.isclose(sum(ours[moment]), sum(theirs[moment]), rel_tol=0.01) for moment in ours)
+    )
+
+
+def report_questions(prometheus, exporters, end):
+    print("| Panel | Query | Recorded (ms) | Raw (ms) | Times faster (goal: 5) |")
+    for question in questions(exporters):
+        queries, kind = (question.recorded, question.raw), "range" if question.is_range else "instant"
+        rounds = [
+            [prometheus.timed_panel(query, end, is_range=question.is_range) for query in queries]
+            for _ in range(REPEATS)
+        ]
         (_, ours), (_, theirs) = rounds[0]
-        if not ours or len(ours) != len(theirs) or not math.isclose(sum(ours), sum(theirs), rel_tol=0.01):
-            raise SystemExit(f"{title}: recorded series say {ours}, and raw ones {theirs}.")
+        if not agree(ours, theirs):
+            raise SystemExit(
+                f"{question.title}: the answers differ. Recorded series have {len(ours)} moments and end on "
+                f"{ours.get(end)}; raw ones have {len(theirs)} and end on {theirs.get(end)}."
+            )
         recorded, raw = (statistics.median(seconds for seconds, _ in side) for side in zip(*rounds, strict=True))
-        print(f"| {title} | {recorded * 1000:.0f} | {raw * 1000:.0f} | {raw / recorded:.1f} |")
+        print(f"| {question.title} | {kind} | {recorded * 1000:.0f} | {raw * 1000:.0f} | {raw / recorded:.1f} |")
+
+
+@contextlib.contextmanager
+def running():
+    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Prometheus(Path(folder))) as prometheus:
+        yield prometheus, Path(folder)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=1000)
-    parser.add_argument("--exporters", nargs="+", choices=EXPORTERS, default=list(EXPORTERS))
+    parser.add_argument("--exporters", nargs="+", choices=ALL_EXPORTERS, default=list(EXPORTERS))
     options = parser.parse_args()
-    series = [row for name in options.exporters for number in range(options.nodes) for row in EXPORTERS[name](number)]
+    asked = questions(options.exporters)
+    sources = [ALL_EXPORTERS[name] for name in options.exporters]
+    series = [row for source in sources for number in range(options.nodes) for row in source(number)]
     print(f"{options.nodes} nodes, {len(series)} series from {', '.join(options.exporters)}")
-    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Prometheus(Path(folder))) as prometheus:
-        load(prometheus, series)
-        report_rules(prometheus, Path(folder))
-        report_questions(prometheus, options.exporters)
+    with running() as (prometheus, folder):
+        load(prometheus, series, TI_WINDOW if "ti" in options.exporters else WINDOW)
+        moment = report_rules(prometheus, folder)
+        recorded = recorded_series(prometheus, names_in(question.recorded for question in asked), moment)
+    read = names_in(question.raw for question in asked)
+    with running() as (prometheus, _):
+        end = load_history(prometheus, [row for row in series if row[0].partition("{")[0] in read], recorded)
+        report_questions(prometheus, options.exporters, end)
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
 
 
