@@ -9,7 +9,7 @@ from . import rdma_counters as counters
 from .board import Row, dashboard
 from .links import link
 from .panels import COUNT, PACKETS_PER_SECOND, PER_SECOND, Panel, Query, stat, timeseries
-from .rdma_common import HOST_PORTS, NO_PODS, TO_NODE, TO_POD, rate, throughput, utilisation
+from .rdma_common import HOST_PORTS, NO_PODS, TO_NODE, TO_POD, throughput, utilisation
 
 # A browser cannot draw a line for every port of a large fleet.
 MOST_LINES = 100
@@ -127,21 +127,19 @@ def _ports() -> list[Panel]:
 
 def _pods() -> list[Panel]:
     gaps = counters.OUT_OF_SEQUENCE
-    # The one raw query here: errors are recorded by physical port, which would blame a pod's neighbours too.
-    gap_rate = rate(gaps.spiderpool, 'pod_name!=""')
     pod_ports = 'group by (namespace, pod, node, device) (pod_port:aifabric_bytes:rate{direction="receive"})'
     port_discards = f"max by (node, device) ({_port_series(ERRORS, 'discard_receive')})"
     return [
         timeseries(
             f"{gaps.title} by pod, top 10",
             Query(
-                f"topk(10, max by (pod_namespace, pod_name, ifname) ({gap_rate}))",
-                "{{pod_namespace}}/{{pod_name}} {{ifname}}",
+                'topk(10, pod_port:aifabric_errors:rate{counter="out_of_sequence"})',
+                "{{namespace}}/{{pod}} {{vf}}",
             ),
             unit=PACKETS_PER_SECOND,
             description=f"{gaps.description} {TOP_TEN}",
             empty=NO_PODS,
-            links=[link("Open the pod", "rdma-pod", namespace="pod_namespace", pod="pod_name")],
+            links=[TO_POD],
         ),
         timeseries(
             "Receive discards by pod, top 10",

@@ -353,6 +353,80 @@ tests:
         exp_samples:
           - {labels: '{}', value: 1}
 
+  - name: Spiderpool wins every counter that both sources have, even on an idle port
+    input_series:
+      - series: 'node_infiniband_state_id{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 4x10
+      - series: 'node_infiniband_port_data_received_bytes_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_port_data_transmitted_bytes_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_port_packets_received_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_port_packets_transmitted_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_port_discards_transmitted_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_port_discards_received_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_out_of_sequence_packets_received_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_packet_sequence_errors_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_local_ack_timeout_errors_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_roce_adp_retransmits_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_np_ecn_marked_roce_packets_received_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_np_cnp_packets_sent_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_rp_cnp_packets_handled_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'node_infiniband_rp_cnp_ignored_packets_received_total{instance="a:9100", device="mlx5_0", port="1"}'
+        values: 0+60x10
+      - series: 'rdma_local_ack_timeout_err_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_np_cnp_sent_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_np_ecn_marked_roce_packets_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_out_of_sequence_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_packet_seq_err_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_roce_adp_retrans_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rp_cnp_handled_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rp_cnp_ignored_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rx_discards_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rx_vport_rdma_multicast_bytes_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rx_vport_rdma_multicast_packets_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_rx_vport_rdma_unicast_packets_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_tx_discards_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_tx_vport_rdma_multicast_bytes_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_tx_vport_rdma_multicast_packets_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_tx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+      - series: 'rdma_tx_vport_rdma_unicast_packets_total{node_name="a", ifname="mlx5_0"}'
+        values: 0x10
+    promql_expr_test:
+      - expr: 'count_values by (exporter) ("rate", {__name__=~"port:aifabric_.+:rate"})'
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{exporter="spiderpool", rate="0"}', value: 14}
+
   - name: A VF that changes pods keeps its port near 100 Gb/s
     input_series:
       - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_0", net_dev_name="e0"}'

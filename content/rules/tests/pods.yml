@@ -59,3 +59,32 @@ tests:
         eval_time: 14m
         exp_samples:
           - {labels: '{pod="w1"}', value: 100}
+
+  - name: A pod has its own device's errors, once, and neither its port's nor its neighbour's
+    input_series:
+      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_0", net_dev_name="e0"}'
+        values: 0+0x20
+      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0", pod_name="w0"}'
+        values: 0+0x20
+      - series: 'rdma_rx_vport_rdma_unicast_bytes_total{node_name="a", ifname="mlx5_5", rdma_parent_name="e0", pod_name="w1"}'
+        values: 0+0x20
+      - series: 'rdma_out_of_sequence_total{node_name="a", ifname="mlx5_0", net_dev_name="e0"}'
+        values: 0+60x20
+      - series: >-
+          rdma_out_of_sequence_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0",
+          pod_namespace="w0", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train"}
+        values: 0+180x20
+      - series: >-
+          rdma_out_of_sequence_total{node_name="a", ifname="mlx5_4", rdma_parent_name="e0",
+          pod_namespace="w0", pod_name="w0", owner_kind="Job", owner_namespace="ml", owner_name="train",
+          namespace="kube-system", pod="agent"}
+        values: 0+180x20
+      - series: 'rdma_out_of_sequence_total{node_name="a", ifname="mlx5_5", rdma_parent_name="e0", pod_namespace="other", pod_name="w1"}'
+        values: 0+0x20
+    promql_expr_test:
+      - expr: 'round(pod_port:aifabric_errors:rate, 0.25)'
+        eval_time: 10m
+        exp_samples:
+          - labels: '{namespace="ml", owner_kind="Job", owner_name="train", pod="w0", node="a", device="mlx5_0", vf="mlx5_4", counter="out_of_sequence"}'
+            value: 3
+          - {labels: '{namespace="other", pod="w1", node="a", device="mlx5_0", vf="mlx5_5", counter="out_of_sequence"}', value: 0}

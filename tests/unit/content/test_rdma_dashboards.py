@@ -250,4 +250,4 @@ def test_no_query_mixes_in_irate_or_needs_a_cluster_label(stem):
 
 def test_fleet_wide_panels_read_recorded_series():
     raw = [title for title, expr in expressions("rdma-cluster").items() if re.search("rdma_|node_infiniband_", expr)]
-    assert raw == ["Out-of-sequence packets by pod, top 10"]
+    assert raw == []
