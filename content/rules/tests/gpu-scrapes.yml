@@ -712,3 +712,42 @@ tests:
       - expr: pod:aifabric_gpus_idle:count
         eval_time: 43m
         exp_samples: []
+
+  - name: a scrape with only some workload labels, or only some exported ones, loses no GPU
+    input_series:
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="0", namespace="mon", exported_namespace="ml", pod="a", container="c"}'
+        values: '50'
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="1", namespace="ml", pod="a", container="exporter", exported_container="c"}'
+        values: '50'
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="2", pod="x", exported_pod="a", namespace="ml", exported_container="c"}'
+        values: '50'
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="3", pod="x", exported_pod="a", exported_namespace="ml", container="c"}'
+        values: '50'
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="4", pod="a", container="c"}'
+        values: '50'
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="5", namespace="ml", container="c"}'
+        values: '50'
+      - series: 'DCGM_FI_DEV_GPU_UTIL{node="n1", gpu="6", namespace="ml", pod="a"}'
+        values: '50'
+      - series: 'DCGM_FI_PROF_GR_ENGINE_ACTIVE{Hostname="n1", gpu="7", GPU_I_ID="1", namespace="ml", pod="a", container="c"}'
+        values: '0.5'
+    promql_expr_test:
+      - expr: gpu:aifabric_utilisation:ratio
+        eval_time: 0m
+        exp_samples:
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="1", namespace="ml", pod="a", container="c"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="2", namespace="ml", pod="a", container="c"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="3", namespace="ml", pod="a", container="c"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="4"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="5"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="6"}'
+            value: 0.5
+          - labels: 'gpu:aifabric_utilisation:ratio{node="n1", gpu="7", GPU_I_ID="1", namespace="ml", pod="a", container="c"}'
+            value: 0.5
