@@ -8,6 +8,7 @@ recorded series repeat through that hour what the rules gave.
 """
 
 import argparse
+import collections
 import contextlib
 import json
 import math
@@ -162,8 +163,11 @@ def report_rules(prometheus, folder):
     print(f"{len(rules)} rules: {group['evaluationTime']:.1f} s elapsed, {cpu:.1f} s of CPU. Goal: 6 s of the 60.")
     for name in dict.fromkeys(group_names):
         print(f"  {sum(rule['evaluationTime'] for owner, rule in rules if owner == name):6.2f} s  group {name}")
-    for _, rule in sorted(rules, key=lambda pair: -pair[1]["evaluationTime"])[:10]:
-        print(f"  {rule['evaluationTime']:6.2f} s  {rule['name']} {rule.get('labels', {}).get('exporter', '')}")
+    by_name = collections.Counter()
+    for _, rule in rules:
+        by_name[rule["name"]] += rule["evaluationTime"]
+    for name, seconds in by_name.most_common(10):
+        print(f"  {seconds:6.2f} s  {name}")
     return moment
 
 
@@ -205,6 +209,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=1000)
     parser.add_argument("--exporters", nargs="+", choices=ALL_EXPORTERS, default=list(EXPORTERS))
+    parser.add_argument("--rules-only", action="store_true", help="leave out the panels, which take five minutes")
     options = parser.parse_args()
     asked = questions(options.exporters)
     sources = [ALL_EXPORTERS[name] for name in options.exporters]
@@ -213,6 +218,8 @@ def main():
     with running() as (prometheus, folder):
         load(prometheus, series, TI_WINDOW if "ti" in options.exporters else WINDOW)
         moment = report_rules(prometheus, folder)
+        if options.rules_only:
+            return
         recorded = recorded_series(prometheus, names_in(question.recorded for question in asked), moment)
     read = names_in(question.raw for question in asked)
     with running() as (prometheus, _):

@@ -14,8 +14,7 @@ from . import dashboards, exporter_jobs, job_parts, rules, ti_targets
 from .existing import NothingToAttach, locate
 from .loaded import Expectation
 from .objects import KINDS, SCRAPE_CONFIGS, Stack, StackMissing, namespace_of, reference_to
-from .other_jobs import active_targets
-from .prometheus import Prometheus, require_proxy, through_proxy
+from .prometheus import Prometheus, active_targets, require_proxy, through_proxy
 from .scrape_jobs import Job
 from .selection import DPF_NAMESPACE, Selection
 from .sync import Live, Part, Syncer, Wanted

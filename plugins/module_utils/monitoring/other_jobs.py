@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from ..kube import SLICES, Forbidden, Json, Resource, dig, name_of
 from .exporters import Installation, pod_labels
 from .objects import SERVICE_MONITORS, labels_of, list_if_served, namespace_of
-from .prometheus import active_targets  # noqa: F401 (content.py imports it from here)
 from .selection import Selection, Unusable, matches
 
 POD_MONITORS = Resource("monitoring.coreos.com/v1", "podmonitors")

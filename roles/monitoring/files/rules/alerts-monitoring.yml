@@ -135,9 +135,25 @@ groups:
             unless on (fault, since) wave:aifabric_faulty_nodes:count
           )
 
+      # No label ties a switch port to a host, so time does: the host fell wholly silent as links that a TI reports went
+      # down. `since` is that of the links. The tie ends when they are back, or when anything on the host answers.
+      - record: node:aifabric_lost_with_links:group
+        expr: |
+          (
+            node:aifabric_lost_with_links:group
+            or on (node)
+            group by (node) (node:aifabric_fault_since:timestamp{fault="down"} > time() - ${wave_seconds})
+            * on () group_left (since) count_values("since", max(
+              port:aifabric_fault_since:timestamp{fault="link_down", exporter="ti"} > time() - ${wave_seconds}
+            ))
+          )
+          and on (since) place:aifabric_faulty_ports:count{fault="link_down", exporter="ti"}
+          and on (node) node:aifabric_fault:group{fault="down"}
+          unless on (node) collector:aifabric_up:max == 1
+
       - alert: AifabricCollectorDown
         expr: |
-          node:aifabric_lone_fault:group{fault="down"}
+          node:aifabric_lone_fault:group{fault="down"} unless on (node) node:aifabric_lost_with_links:group
         for: ${collector_fault_for}
         labels:
           severity: critical
@@ -150,6 +166,20 @@ groups:
             {{ .Labels.exporter }}:{{ .Labels.collector }}{{ end }}.
             Check whether the host is alive.
           runbook_url: ${runbook_base}/monitoring.md#aifabriccollectordown
+
+      # The links' alert is the page. Time is no proof of one cause, so the host still gets an alert.
+      - alert: AifabricHostLostWithLinks
+        expr: |
+          node:aifabric_lost_with_links:group and on (node) node:aifabric_lone_fault:group{fault="down"}
+        for: ${collector_fault_for}
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            {{ $labels.node }} fell silent as fabric links went down
+          description: >-
+            Nothing on the host answers. It is the likely cause of the links' alert. Check whether it is alive.
+          runbook_url: ${runbook_base}/monitoring.md#aifabrichostlostwithlinks
 
       - alert: AifabricCollectorVanished
         expr: |

@@ -3,6 +3,8 @@
 # One vocabulary for ports, whichever exporter reports them: see docs/fabric-metrics.md.
 # It is one group because the order matters: later rules read the results of earlier ones.
 # label_replace(x, "label", "value", "", "") sets a constant label.
+# Reading a series costs about as much as each `or`, join or label_replace that it then passes through, and aggregations
+# cost next to nothing. So the sources that run on every node have one rule for each counter, and aggregate first.
 groups:
   - name: aifabric-fabric
     interval: ${evaluation_interval}
@@ -17,7 +19,7 @@ groups:
               "nodename", "$1", "node_name", "(.+)")
             or on (nodename) label_replace(group by (nodename) (node_uname_info), "node", "$1", "nodename", "(.+)")
             or on (nodename) label_replace(label_replace(
-              group by (node_name) (rdma_rx_vport_rdma_unicast_bytes_total),
+              group by (node_name) (rdma_rx_vport_rdma_unicast_bytes_total{node=""}),
               "nodename", "$1", "node_name", "(.+)"), "node", "$1", "node_name", "(.+)")
           )
 
@@ -44,18 +46,29 @@ groups:
           label_replace(hostname:aifabric_node:info, "node_name", "$1", "nodename", "(.+)")
 
       # `max` merges scrapes of one series. `sum` adds what differs: a VF starts a new series with each pod.
+      # Multicast is mostly idle, and then has nothing to add.
       - record: function:aifabric_bytes:rate
+        labels: {direction: receive}
         expr: |
           sum without (cast, node_name) (
-            max by (node_name, ifname, pod_namespace, pod_name, owner_kind, owner_namespace, owner_name, direction, cast) (
-              label_replace(
-                rate(rdma_rx_vport_rdma_unicast_bytes_total[${rate_window}])
-                or label_replace(rate(rdma_rx_vport_rdma_multicast_bytes_total[${rate_window}]), "cast", "multi", "", ""),
-                "direction", "receive", "", "")
-              or label_replace(
-                rate(rdma_tx_vport_rdma_unicast_bytes_total[${rate_window}])
-                or label_replace(rate(rdma_tx_vport_rdma_multicast_bytes_total[${rate_window}]), "cast", "multi", "", ""),
-                "direction", "transmit", "", "")
+            (
+              max by (node_name, ifname, pod_namespace, pod_name, owner_kind, owner_namespace, owner_name) (
+                rate(rdma_rx_vport_rdma_unicast_bytes_total[${rate_window}]))
+              or label_replace(max by (node_name, ifname, pod_namespace, pod_name, owner_kind, owner_namespace, owner_name) (
+                rate(rdma_rx_vport_rdma_multicast_bytes_total[${rate_window}])) > 0, "cast", "multi", "", "")
+            )
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: function:aifabric_bytes:rate
+        labels: {direction: transmit}
+        expr: |
+          sum without (cast, node_name) (
+            (
+              max by (node_name, ifname, pod_namespace, pod_name, owner_kind, owner_namespace, owner_name) (
+                rate(rdma_tx_vport_rdma_unicast_bytes_total[${rate_window}]))
+              or label_replace(max by (node_name, ifname, pod_namespace, pod_name, owner_kind, owner_namespace, owner_name) (
+                rate(rdma_tx_vport_rdma_multicast_bytes_total[${rate_window}])) > 0, "cast", "multi", "", "")
             )
             * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
           )
@@ -70,22 +83,32 @@ groups:
           )
 
       - record: port:aifabric_packets:rate
-        labels: {exporter: spiderpool, port: "1"}
+        labels: {exporter: spiderpool, port: "1", direction: receive}
         expr: |
-          sum by (node, device, direction) (
-            max by (node_name, ifname, pod_namespace, pod_name, cast, direction) (
-              label_replace(
-                rate(rdma_rx_vport_rdma_unicast_packets_total[${rate_window}])
-                or label_replace(rate(rdma_rx_vport_rdma_multicast_packets_total[${rate_window}]), "cast", "multi", "", ""),
-                "direction", "receive", "", "")
-              or label_replace(
-                rate(rdma_tx_vport_rdma_unicast_packets_total[${rate_window}])
-                or label_replace(rate(rdma_tx_vport_rdma_multicast_packets_total[${rate_window}]), "cast", "multi", "", ""),
-                "direction", "transmit", "", "")
+          sum by (node, device) (
+            (
+              max by (node_name, ifname, pod_namespace, pod_name) (
+                rate(rdma_rx_vport_rdma_unicast_packets_total[${rate_window}]))
+              or label_replace(max by (node_name, ifname, pod_namespace, pod_name) (
+                rate(rdma_rx_vport_rdma_multicast_packets_total[${rate_window}])) > 0, "cast", "multi", "", "")
             )
             * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
           )
 
+      - record: port:aifabric_packets:rate
+        labels: {exporter: spiderpool, port: "1", direction: transmit}
+        expr: |
+          sum by (node, device) (
+            (
+              max by (node_name, ifname, pod_namespace, pod_name) (
+                rate(rdma_tx_vport_rdma_unicast_packets_total[${rate_window}]))
+              or label_replace(max by (node_name, ifname, pod_namespace, pod_name) (
+                rate(rdma_tx_vport_rdma_multicast_packets_total[${rate_window}])) > 0, "cast", "multi", "", "")
+            )
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      # mlx5 counts no transmit discards, so the two directions share a rule.
       - record: port:aifabric_errors:rate
         labels: {exporter: spiderpool, port: "1"}
         expr: |
@@ -93,26 +116,87 @@ groups:
             max by (node_name, ifname, pod_namespace, pod_name, priority, counter) (
               label_replace(rate(rdma_rx_discards_total[${rate_window}]), "counter", "discard_receive", "", "")
               or label_replace(rate(rdma_tx_discards_total[${rate_window}]), "counter", "discard_transmit", "", "")
-              or label_replace(rate(rdma_out_of_sequence_total[${rate_window}]), "counter", "out_of_sequence", "", "")
-              or label_replace(rate(rdma_packet_seq_err_total[${rate_window}]), "counter", "sequence", "", "")
-              or label_replace(rate(rdma_local_ack_timeout_err_total[${rate_window}]), "counter", "ack_timeout", "", "")
-              or label_replace(rate(rdma_roce_adp_retrans_total[${rate_window}]), "counter", "retransmit", "", "")
             )
             * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
           )
 
-      - record: port:aifabric_congestion:rate
-        labels: {exporter: spiderpool, port: "1"}
+      - record: port:aifabric_errors:rate
+        labels: {exporter: spiderpool, port: "1", counter: out_of_sequence}
         expr: |
-          sum by (node, device, counter) (
-            max by (node_name, ifname, pod_namespace, pod_name, priority, counter) (
-              label_replace(rate(rdma_rx_pause_total[${rate_window}]), "counter", "pause_receive", "", "")
-              or label_replace(rate(rdma_tx_pause_total[${rate_window}]), "counter", "pause_transmit", "", "")
-              or label_replace(rate(rdma_np_ecn_marked_roce_packets_total[${rate_window}]), "counter", "ecn_marked", "", "")
-              or label_replace(rate(rdma_np_cnp_sent_total[${rate_window}]), "counter", "cnp_sent", "", "")
-              or label_replace(rate(rdma_rp_cnp_handled_total[${rate_window}]), "counter", "cnp_handled", "", "")
-              or label_replace(rate(rdma_rp_cnp_ignored_total[${rate_window}]), "counter", "cnp_ignored", "", "")
-            )
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_out_of_sequence_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: spiderpool, port: "1", counter: sequence}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_packet_seq_err_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: spiderpool, port: "1", counter: ack_timeout}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_local_ack_timeout_err_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: spiderpool, port: "1", counter: retransmit}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_roce_adp_retrans_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1", counter: pause_receive}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_rx_pause_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1", counter: pause_transmit}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_tx_pause_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1", counter: ecn_marked}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_np_ecn_marked_roce_packets_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1", counter: cnp_sent}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_np_cnp_sent_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1", counter: cnp_handled}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_rp_cnp_handled_total[${rate_window}]))
+            * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
+          )
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: spiderpool, port: "1", counter: cnp_ignored}
+        expr: |
+          sum by (node, device) (
+            max by (node_name, ifname, pod_namespace, pod_name, priority) (rate(rdma_rp_cnp_ignored_total[${rate_window}]))
             * on (node_name, ifname) group_left (node, device) function:aifabric_port:info
           )
 
@@ -123,7 +207,7 @@ groups:
           max by (node, device) (
             label_replace(max by (node_name, ifname) (rdma_vport_speed_mbps_total > 0), "device", "$1", "ifname", "(.+)")
             * on (node_name, ifname, device) group_left (node) function:aifabric_port:info
-          ) * 1e6 / 8
+          ) * (1e6 / 8)
 
       # node_exporter. The node of each target: its `node` label, else its host name, else its address.
       - record: instance:aifabric_node:info
@@ -133,7 +217,7 @@ groups:
             or on (instance)
               group by (instance, nodename) (node_uname_info) * on (nodename) group_left (node) hostname:aifabric_node:info
             or on (instance) label_replace(
-              group by (instance) (node_infiniband_state_id), "node", "$1", "instance", "(.+?)(?::[0-9]+)?")
+              group by (instance) (node_infiniband_state_id{node=""}), "node", "$1", "instance", "(.+?)(?::[0-9]+)?")
           ))
 
       # Its devices, less those that Spiderpool knows to be VFs.
@@ -147,65 +231,186 @@ groups:
 
       # Spiderpool wins wherever both have a counter, because it also sees the VFs that pods hold.
       - record: port:aifabric_bytes:rate
-        labels: {exporter: node_exporter}
+        labels: {exporter: node_exporter, direction: receive}
         expr: |
-          max by (node, device, port, direction) (
-            (
-              label_replace(rate(node_infiniband_port_data_received_bytes_total[${rate_window}]), "direction", "receive", "", "")
-              or label_replace(rate(node_infiniband_port_data_transmitted_bytes_total[${rate_window}]), "direction", "transmit", "", "")
-            )
+          max by (node, device, port) (
+            rate(node_infiniband_port_data_received_bytes_total[${rate_window}])
             * on (instance, device) group_left (node) device:aifabric_node:info
           )
-          unless on (node, device, port, direction) port:aifabric_bytes:rate{exporter="spiderpool"}
+          unless on (node, device, port) port:aifabric_bytes:rate{exporter="spiderpool", direction="receive"}
+
+      - record: port:aifabric_bytes:rate
+        labels: {exporter: node_exporter, direction: transmit}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_port_data_transmitted_bytes_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_bytes:rate{exporter="spiderpool", direction="transmit"}
 
       - record: port:aifabric_packets:rate
-        labels: {exporter: node_exporter}
+        labels: {exporter: node_exporter, direction: receive}
         expr: |
-          max by (node, device, port, direction) (
-            (
-              label_replace(rate(node_infiniband_port_packets_received_total[${rate_window}]), "direction", "receive", "", "")
-              or label_replace(rate(node_infiniband_port_packets_transmitted_total[${rate_window}]), "direction", "transmit", "", "")
-            )
+          max by (node, device, port) (
+            rate(node_infiniband_port_packets_received_total[${rate_window}])
             * on (instance, device) group_left (node) device:aifabric_node:info
           )
-          unless on (node, device, port, direction) port:aifabric_packets:rate{exporter="spiderpool"}
+          unless on (node, device, port) port:aifabric_packets:rate{exporter="spiderpool", direction="receive"}
+
+      - record: port:aifabric_packets:rate
+        labels: {exporter: node_exporter, direction: transmit}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_port_packets_transmitted_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_packets:rate{exporter="spiderpool", direction="transmit"}
 
       - record: port:aifabric_errors:rate
-        labels: {exporter: node_exporter}
+        labels: {exporter: node_exporter, counter: symbol}
         expr: |
-          max by (node, device, port, counter) (
-            (
-              label_replace(rate(node_infiniband_symbol_error_total[${rate_window}]), "counter", "symbol", "", "")
-              or label_replace(rate(node_infiniband_port_errors_received_total[${rate_window}]), "counter", "receive", "", "")
-              or label_replace(rate(node_infiniband_link_downed_total[${rate_window}]), "counter", "link_downed", "", "")
-              or label_replace(rate(node_infiniband_link_error_recovery_total[${rate_window}]), "counter", "link_recovery", "", "")
-              or label_replace(rate(node_infiniband_local_link_integrity_errors_total[${rate_window}]), "counter", "integrity", "", "")
-              or label_replace(rate(node_infiniband_excessive_buffer_overrun_errors_total[${rate_window}]), "counter", "overrun", "", "")
-              or label_replace(rate(node_infiniband_port_discards_transmitted_total[${rate_window}]), "counter", "discard_transmit", "", "")
-              or label_replace(rate(node_infiniband_port_discards_received_total[${rate_window}]), "counter", "discard_receive", "", "")
-              or label_replace(rate(node_infiniband_out_of_sequence_packets_received_total[${rate_window}]), "counter", "out_of_sequence", "", "")
-              or label_replace(rate(node_infiniband_packet_sequence_errors_total[${rate_window}]), "counter", "sequence", "", "")
-              or label_replace(rate(node_infiniband_local_ack_timeout_errors_total[${rate_window}]), "counter", "ack_timeout", "", "")
-              or label_replace(rate(node_infiniband_roce_adp_retransmits_total[${rate_window}]), "counter", "retransmit", "", "")
-            )
+          max by (node, device, port) (
+            rate(node_infiniband_symbol_error_total[${rate_window}])
             * on (instance, device) group_left (node) device:aifabric_node:info
           )
-          unless on (node, device, port, counter) port:aifabric_errors:rate{exporter="spiderpool"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: receive}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_port_errors_received_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: link_downed}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_link_downed_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: link_recovery}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_link_error_recovery_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: integrity}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_local_link_integrity_errors_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: overrun}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_excessive_buffer_overrun_errors_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: discard_transmit}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_port_discards_transmitted_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="discard_transmit"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: discard_receive}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_port_discards_received_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="discard_receive"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: out_of_sequence}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_out_of_sequence_packets_received_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="out_of_sequence"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: sequence}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_packet_sequence_errors_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="sequence"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: ack_timeout}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_local_ack_timeout_errors_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="ack_timeout"}
+
+      - record: port:aifabric_errors:rate
+        labels: {exporter: node_exporter, counter: retransmit}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_roce_adp_retransmits_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="retransmit"}
 
       - record: port:aifabric_congestion:rate
-        labels: {exporter: node_exporter}
+        labels: {exporter: node_exporter, counter: transmit_wait}
         expr: |
-          max by (node, device, port, counter) (
-            (
-              label_replace(rate(node_infiniband_port_transmit_wait_total[${rate_window}]), "counter", "transmit_wait", "", "")
-              or label_replace(rate(node_infiniband_np_ecn_marked_roce_packets_received_total[${rate_window}]), "counter", "ecn_marked", "", "")
-              or label_replace(rate(node_infiniband_np_cnp_packets_sent_total[${rate_window}]), "counter", "cnp_sent", "", "")
-              or label_replace(rate(node_infiniband_rp_cnp_packets_handled_total[${rate_window}]), "counter", "cnp_handled", "", "")
-              or label_replace(rate(node_infiniband_rp_cnp_ignored_packets_received_total[${rate_window}]), "counter", "cnp_ignored", "", "")
-            )
+          max by (node, device, port) (
+            rate(node_infiniband_port_transmit_wait_total[${rate_window}])
             * on (instance, device) group_left (node) device:aifabric_node:info
           )
-          unless on (node, device, port, counter) port:aifabric_congestion:rate{exporter="spiderpool"}
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter, counter: ecn_marked}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_np_ecn_marked_roce_packets_received_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_congestion:rate{exporter="spiderpool", counter="ecn_marked"}
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter, counter: cnp_sent}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_np_cnp_packets_sent_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_congestion:rate{exporter="spiderpool", counter="cnp_sent"}
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter, counter: cnp_handled}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_rp_cnp_packets_handled_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_congestion:rate{exporter="spiderpool", counter="cnp_handled"}
+
+      - record: port:aifabric_congestion:rate
+        labels: {exporter: node_exporter, counter: cnp_ignored}
+        expr: |
+          max by (node, device, port) (
+            rate(node_infiniband_rp_cnp_ignored_packets_received_total[${rate_window}])
+            * on (instance, device) group_left (node) device:aifabric_node:info
+          )
+          unless on (node, device, port) port:aifabric_congestion:rate{exporter="spiderpool", counter="cnp_ignored"}
 
       # Pauses have the priority in the metric's name, which `rate` drops: the subquery first copies it to a label.
       # Here `device` is the network interface, since node_exporter does not say which RDMA device that is.

@@ -6,9 +6,12 @@ groups:
   - name: aifabric-gpu
     interval: ${evaluation_interval}
     rules:
-      # The one place that knows the label shapes of a scrape. From the inside out:
-      # - a scrape that names the node wins over one that leaves us to guess it from the host label;
-      # - engine activity is kept for MIG slices only, which have no GPU_UTIL;
+      # The one place that knows the label shapes of a scrape. Each step costs time for each series that passes it, so
+      # the two usual shapes of an allocated GPU come first and take a short way: right as scraped, or with all three
+      # exported_* labels. The selectors of the long way must cover all the rest. From the inside out:
+      # - engine activity is read for MIG slices only, which have no GPU_UTIL;
+      # - a scrape that names the node wins over one that leaves us to guess it from the host label. The label "named"
+      #   keeps the short ways from hiding any but the guessed;
       # - scraped_as keeps series apart while their labels are rewritten, since two equal ones would fail the rule;
       # - exported_* labels name the workload where the exporter's own labels took their place;
       # - a series that lacks a workload label, or names the exporter, is "unclaimed" and loses all three;
@@ -16,31 +19,58 @@ groups:
       - record: gpu:aifabric_field:max
         expr: |
           max without (
-            job, instance, service, endpoint, UUID, scraped_as, claim, exported_namespace, exported_pod, exported_container
+            job, instance, service, endpoint, UUID, named, scraped_as, claim, exported_namespace, exported_pod, exported_container
           ) (
-            label_replace(label_replace(label_replace(label_replace(label_join(
-            label_replace(label_replace(label_replace(label_replace(label_replace(label_join(
-              (
-                {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE|DCGM_FI_PROF_GR_ENGINE_ACTIVE", node!=""}
+            label_replace(label_replace(
+              {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="",
+                exported_namespace="", exported_pod="", exported_container="",
+                namespace!="", pod!="", container!="", container!~"exporter|.*dcgm-exporter.*"}
+              or label_replace(label_replace(label_replace(label_join(
+                {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="",
+                  exported_namespace!="", exported_pod!="", exported_container!=""},
+                "scraped_as", "/", "namespace", "pod", "container"),
+                "namespace", "$1", "exported_namespace", "(.+)"),
+                "pod", "$1", "exported_pod", "(.+)"),
+                "container", "$1", "exported_container", "(.+)")
+              or on (UUID, gpu, Hostname, hostname, named)
+              label_replace(label_replace(label_replace(label_replace(label_join(
+              label_replace(label_replace(label_replace(label_join(
+                label_replace(
+                  {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", exported_namespace!=""}
+                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", exported_container!=""}
+                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", namespace=""}
+                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", namespace!="", pod=""}
+                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", pod!="",
+                    container=~"|exporter|.*dcgm-exporter.*"}
+                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod!="", exported_namespace=""}
+                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod!="", exported_container=""}
+                  or on (__name__) DCGM_FI_PROF_GR_ENGINE_ACTIVE{node!="", GPU_I_ID!=""},
+                  "named", "yes", "", "")
                 or on (UUID, gpu, Hostname, hostname)
                 label_replace(label_replace(
-                  {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE|DCGM_FI_PROF_GR_ENGINE_ACTIVE", node=""},
+                  {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node=""}
+                  or on (__name__) DCGM_FI_PROF_GR_ENGINE_ACTIVE{node="", GPU_I_ID!=""},
                   "node", "$1", "hostname", "(.+)"),
-                  "node", "$1", "Hostname", "(.+)")
-              )
-              unless on (__name__, GPU_I_ID) DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID=""},
-              "scraped_as", "/", "namespace", "pod", "container"),
-              "field", "$1", "__name__", ".*?_(?:DEV|PROF)_(.+)"),
-              "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)"),
-              "namespace", "$1", "exported_namespace", "(.+)"),
-              "pod", "$1", "exported_pod", "(.+)"),
-              "container", "$1", "exported_container", "(.+)"),
-              "claim", "/", "exported_pod", "namespace", "pod", "container"),
-              "claim", "unclaimed", "claim", ".*//.*|.*/|/.*/(exporter|.*dcgm-exporter.*)"),
-              "namespace", "", "claim", "unclaimed"),
-              "pod", "", "claim", "unclaimed"),
-              "container", "", "claim", "unclaimed")
+                  "node", "$1", "Hostname", "(.+)"),
+                "scraped_as", "/", "namespace", "pod", "container"),
+                "namespace", "$1", "exported_namespace", "(.+)"),
+                "pod", "$1", "exported_pod", "(.+)"),
+                "container", "$1", "exported_container", "(.+)"),
+                "claim", "/", "exported_pod", "namespace", "pod", "container"),
+                "claim", "unclaimed", "claim", ".*//.*|.*/|/.*/(exporter|.*dcgm-exporter.*)"),
+                "namespace", "", "claim", "unclaimed"),
+                "pod", "", "claim", "unclaimed"),
+                "container", "", "claim", "unclaimed"),
+              "field", "$1", "__name__", "DCGM_FI_(?:DEV|PROF)_(.+)"),
+              "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)")
           ) >= 0
+
+      # The card-wide memory figures of shared cards only, so that other cards skip the arithmetic for sharing.
+      - record: gpu:aifabric_shared_field:max
+        expr: |
+          max by (node, gpu, gpu_uuid, GPU_I_ID, field) (
+            gpu:aifabric_field:max{field=~"FB_USED|FB_FREE"} and on (node, gpu) gpu:aifabric_field:max{field="FB_USED", vgpu!=""}
+          )
 
       # topk keeps every label, yet leaves one series where two scrapes add different labels of their own.
       - record: container_resources_gpu_usage_percent
@@ -65,8 +95,7 @@ groups:
             or
             max without (field) (gpu:aifabric_field:max{field="FB_USED", vgpu!="", pod!=""})
             / on (node, gpu, gpu_uuid, GPU_I_ID) group_left () (
-              max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_USED"})
-              + max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_FREE"})
+              gpu:aifabric_shared_field:max{field="FB_USED"} + ignoring (field) gpu:aifabric_shared_field:max{field="FB_FREE"}
               > 0
             )
           )
@@ -90,8 +119,8 @@ groups:
           2 ^ 20 * (
             max by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (gpu:aifabric_field:max{field="FB_USED", vgpu!=""})
             * on (node, gpu, gpu_uuid, GPU_I_ID) group_left () clamp_max(
-              max by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_field:max{field="FB_USED"})
-              / clamp_min(sum by (node, gpu, gpu_uuid, GPU_I_ID) (
+              gpu:aifabric_shared_field:max{field="FB_USED"}
+              / ignoring (field) clamp_min(sum by (node, gpu, gpu_uuid, GPU_I_ID) (
                 max by (node, gpu, gpu_uuid, GPU_I_ID, namespace, pod, container) (gpu:aifabric_field:max{field="FB_USED", vgpu!=""})
               ), 1),
               1
@@ -117,7 +146,7 @@ groups:
       - record: namespace:aifabric_gpu_utilisation:avg
         expr: avg by (namespace) (max by (namespace, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_utilisation:ratio{pod!=""}))
       - record: namespace:aifabric_gpu_memory_used_bytes:sum
-        expr: sum by (namespace) (gpu:aifabric_memory_used_bytes:max{pod!=""})
+        expr: sum by (namespace) (pod:aifabric_gpu_memory_used_bytes:sum)
       - record: namespace:aifabric_gpus_allocated:count
         expr: count by (namespace) (group by (namespace, node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_allocated:max))
       - record: namespace:aifabric_gpus_idle:count
@@ -125,7 +154,7 @@ groups:
 
       # A node's figures cover its free GPUs too, so they also serve sites that have no pods.
       - record: node:aifabric_gpus:count
-        expr: count by (node) (group by (node, gpu, gpu_uuid) (gpu:aifabric_field:max))
+        expr: count by (node) (group by (node, gpu, gpu_uuid) (gpu:aifabric_allocated:max or gpu:aifabric_field:max{pod=""}))
       - record: node:aifabric_gpu_utilisation:avg
         expr: |
           avg by (node) (max by (node, gpu, gpu_uuid, GPU_I_ID) (
@@ -141,8 +170,12 @@ groups:
           sum by (node) (min by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_idle:max))
           or node:aifabric_gpus_allocated:count == 0
 
-      # Only faulty cards have a series. It carries no workload label, so a fault outlives the pod that met it.
       # Slowdown reasons are a bit mask: 8 hardware, 32 and 64 thermal, 128 power brake (the last three may also set 8).
+      # Lower bits are no fault, so a healthy card has no series.
+      - record: gpu:aifabric_slowdown_reasons:max
+        expr: DCGM_FI_DEV_CLOCK_THROTTLE_REASONS >= 8
+
+      # Only faulty cards have a series. It carries no workload label, so a fault outlives the pod that met it.
       - record: gpu:aifabric_fault:max
         expr: |
           group by (node, gpu, gpu_uuid, fault, xid) (
@@ -151,9 +184,9 @@ groups:
               or label_replace(DCGM_FI_DEV_ROW_REMAP_FAILURE > 0, "fault", "row_remap_failure", "", "")
               or label_replace(DCGM_FI_DEV_ROW_REMAP_PENDING > 0, "fault", "row_remap_pending", "", "")
               or label_replace(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0, "fault", "double_bit_ecc", "", "")
-              or label_replace(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 128 >= 32, "fault", "thermal_slowdown", "", "")
-              or label_replace(DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 256 >= 128, "fault", "power_brake_slowdown", "", "")
-              or label_replace((DCGM_FI_DEV_CLOCK_THROTTLE_REASONS % 256 < 32) % 16 >= 8, "fault", "hardware_slowdown", "", ""),
+              or label_replace(gpu:aifabric_slowdown_reasons:max % 128 >= 32, "fault", "thermal_slowdown", "", "")
+              or label_replace(gpu:aifabric_slowdown_reasons:max % 256 >= 128, "fault", "power_brake_slowdown", "", "")
+              or label_replace((gpu:aifabric_slowdown_reasons:max % 256 < 32) % 16 >= 8, "fault", "hardware_slowdown", "", ""),
               "names", "/", "node", "Hostname", "hostname"),
               "node", "$1", "names", "/*([^/]*).*"),
               "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)")
