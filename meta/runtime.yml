@@ -7,6 +7,10 @@ action_groups:
     - monitoring_content
     - monitoring_info
     - monitoring_stack
+  netris:
+    - netris_dpu_info
+    - netris_server_dpus
+    - netris_vnet_ports
   utm:
     - utm_info
     - utm_members

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from .errors import InvalidInput, TelemetryError, Unreachable, require_library, root_cause
 from .waiting import within
@@ -103,6 +103,16 @@ class HttpClient:
         self._session.cert = (client_cert, client_key) if client_cert and client_key else client_cert
         if use_proxy:
             self._session.proxies = requests.utils.get_environ_proxies(self.url)
+
+    @property
+    def has_cookies(self) -> bool:
+        return len(self._session.cookies) > 0
+
+    def without_cookies(self, text: str) -> str:
+        for cookie in self._session.cookies:
+            for secret in filter(None, (cookie.value, unquote(cookie.value or ""))):
+                text = text.replace(secret, "********")
+        return text
 
     def request(
         self,
