@@ -11,6 +11,7 @@ from ..errors import InvalidInput, listing
 
 MAX_VFS = 4096  # ours: Netris publishes no limit
 _VF = re.compile(r"pf([01])vf(0|[1-9][0-9]{0,5})-dpu([1-9][0-9]{0,5})")
+_DPU = re.compile(r"dpu[0-9]+@.+")
 
 
 class Vf(NamedTuple):
@@ -32,6 +33,10 @@ def parse_vf(port: str) -> Vf | None:
 
 def dpu_name(index: int, server: str) -> str:
     return f"dpu{index}@{server}"
+
+
+def is_dpu_name(name: str) -> bool:
+    return _DPU.fullmatch(name) is not None
 
 
 def vf_names(count: int, ports: int = 2, dpu: int = 1, server: str | None = None) -> list[str]:
