@@ -1,0 +1,189 @@
+"""Brings the members of V-Nets to what a task asks: plan, wait for agents, write, and report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..errors import InvalidInput, NotYet, TelemetryError, listing
+from ..waiting import wait_for
+from . import vnet_write
+from .client import Json, Netris, Refused
+from .names import unknown
+from .ports import Ports
+from .vnet_plan import Change, Contents, Move, Step, schedule, settle_clashes, why_not_writable
+from .vnet_request import MAX_FAULTS, refuse, requests_from
+from .vnets import list_vnets, owner, read_vnet
+
+AGENT_REMEDY = "DPF installs the agent (chart netris-dpu-agent): check that it runs and reaches the controller."
+POLL_SECONDS = 10
+
+
+class Plan(NamedTuple):
+    changes: list[Change]  # those asked for, and those that lose a port to them
+    steps: list[Step]
+    moves: list[Move]
+    ports: Ports
+    joining: list[str]
+    warnings: list[str]
+
+
+def reconcile(netris: Netris, params: Mapping[str, Any], check_mode: bool) -> Json:
+    plan = _plan(netris, params, planned=set(params["planned_vfs"] or []) if check_mode else set())
+
+    def agents_report() -> None:
+        silent = plan.ports.not_ready(plan.joining, params["require_heartbeat"])
+        if silent:
+            raise NotYet(
+                f"{listing(list(silent), 5)} cannot be attached until the agent reports on "
+                f"{listing(sorted(set(silent.values())))}."
+            )
+
+    try:
+        agents_report()
+    except NotYet as silence:
+        if not params["wait_timeout"]:
+            raise InvalidInput(f"{silence} {AGENT_REMEDY} Nothing has been changed.") from None
+        if check_mode:
+            plan.warnings.append(f"{silence} A real run waits up to {params['wait_timeout']:g} s for that.")
+        else:
+            remedy = f"{AGENT_REMEDY} Nothing has been changed."
+            wait_for(
+                agents_report, timeout=params["wait_timeout"], what="DPU agents", remedy=remedy, interval=POLL_SECONDS
+            )
+            plan = _plan(netris, params, planned=set())  # Minutes may have passed.
+    seen = {} if check_mode else _apply(netris, plan, params["allow_label_pinning"])
+    return _result(plan, seen)
+
+
+def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
+    faults: list[str] = []
+    requests = requests_from(params, faults)
+    ports = Ports(netris)
+    rows = list_vnets(netris, [request.vnet for request in requests])
+    changes: dict[str, Change] = {}
+    for request in requests:
+        if request.vnet in rows:
+            changes[request.vnet] = Change(read_vnet(netris, rows[request.vnet]["id"]), ports.labelled)
+            changes[request.vnet].ask(request, faults)
+        elif len(faults) < MAX_FAULTS:
+            faults.append(unknown("V-Net", request.vnet, rows))
+    asked = set(changes)
+    joining = _check_joining(list(changes.values()), ports, planned, faults)
+    warnings = _doubts(list(changes.values()), ports, planned)
+    if any(change.gains() for change in changes.values()):
+        for name, row in list_vnets(netris).items():
+            if name not in changes:
+                changes[name] = Change(read_vnet(netris, row["id"]), ports.labelled)
+        settle_clashes(changes, params["move"], faults)
+    steps, moves = schedule(changes)
+    for step in steps:
+        faults += why_not_writable(step.vnet, step, params["allow_label_pinning"])
+    refuse(faults)
+    concerned = [change for name, change in changes.items() if name in asked or change.before != change.after]
+    return Plan(concerned, steps, moves, ports, joining, warnings)
+
+
+def _check_joining(changes: list[Change], ports: Ports, planned: set[str], faults: list[str]) -> list[str]:
+    """The ports that join a V-Net, apart from VFs that are only planned."""
+    joining = []
+    for change in changes:
+        for port in change.after.ports:
+            if port in change.before.ports:
+                continue
+            fault = None if port in planned else ports.why_unknown(port)
+            faults += [fault] if fault else ports.why_foreign(port, change.vnet)
+            if port not in planned:
+                joining.append(port)
+    return joining
+
+
+def _doubts(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]:
+    """What may be a slip, but may as well be a server that has gone or is yet to come."""
+    doubts = []
+    for change in changes:
+        for port, wish in change.request.ports.items():
+            needless = not wish.present and port not in change.before.ports and port not in planned
+            if needless and (fault := ports.why_unknown(port)):
+                doubts.append(f"There is no {port} to take out of V-Net {change.name}. {fault}")
+        for label, wish in change.request.labels.items():
+            if wish.present and not ports.labelled(label):
+                doubts.append(f"Label {label} of V-Net {change.name} selects nothing: no server has iface.*={label}.")
+    return doubts[:MAX_FAULTS]
+
+
+def _apply(netris: Netris, plan: Plan, allow_label_pinning: bool) -> dict[str, Contents]:
+    """What each V-Net held after its last write.
+
+    Nothing is undone after a failure: a write whose reply was lost may still land, and the port would be in both.
+    """
+    seen: dict[str, Contents] = {}
+    unproved: str | None = None
+    try:
+        for step in plan.steps:
+            name = str(step.vnet["name"])
+            old, body = vnet_write.prepare(netris, step, plan.ports, allow_label_pinning)
+            unproved = name
+            try:
+                vnet_write.send(netris, step, body)
+            except Refused as error:
+                if error.status < 500:
+                    unproved = None
+                raise TelemetryError(f"V-Net {name}: {error}") from None
+            seen[name] = Contents.of(vnet_write.prove(netris, step, old))
+            unproved = None
+    except TelemetryError as error:
+        raise _half_way(error, plan, seen, unproved) from None
+    return seen
+
+
+def _half_way(error: TelemetryError, plan: Plan, seen: dict[str, Contents], unproved: str | None) -> TelemetryError:
+    held = {change.name: change.claims(seen.get(change.name, change.before)) for change in plan.changes}
+    detached = [move for move in plan.moves if move.port not in held[move.source] and move.port not in held[move.target]]
+    message = [str(error)]
+    if seen:
+        message.append(f"Already written: {listing(list(seen))}.")
+    if detached:
+        ports = listing([f"{move.port} (from {move.source} to {move.target})" for move in detached])
+        message.append(f"Detached, and not seen in the new V-Net: {ports}. Another run completes the move.")
+    return TelemetryError(
+        " ".join(message), changed=bool(seen or unproved), written=list(seen), detached=_described(detached)
+    )
+
+
+def _result(plan: Plan, seen: dict[str, Contents]) -> Json:
+    vnets, warnings = [], list(plan.warnings)
+    diff = {"before": "", "after": ""}
+    for change in plan.changes:
+        before, after = change.before, change.after
+        now = seen.get(change.name, after)
+        if not now.labels and now != after:
+            warnings.append(f"Someone else changed members of V-Net {change.name} during this task. That was kept.")
+        vnets.append(
+            {
+                "name": change.name,
+                "tenant": owner(change.vnet),
+                "changed": before != after,
+                "ports": [{"name": port, **way._asdict()} for port, way in sorted(now.ports.items())],
+                "labels": [{"name": label, "tagged": tagged} for label, tagged in sorted(now.labels.items())],
+                "added": sorted(after.ports.keys() - before.ports.keys()),
+                "removed": sorted(before.ports.keys() - after.ports.keys()),
+                "updated": sorted(port for port, way in after.ports.items() if before.ports.get(port, way) != way),
+            }
+        )
+        if before != after:
+            diff["before"] += _as_text(change.name, before)
+            diff["after"] += _as_text(change.name, after)
+    moved = _described(plan.moves)
+    return {"changed": bool(plan.steps), "vnets": vnets, "moved": moved, "diff": diff, "warnings": warnings}
+
+
+def _as_text(vnet: str, contents: Contents) -> str:
+    """Each line names its V-Net, since a diff shows only the lines near a change."""
+    lines = [f"label {label} {'tagged' if tagged else 'untagged'}" for label, tagged in sorted(contents.labels.items())]
+    lines += [f"{port} {way}" for port, way in sorted(contents.ports.items())]
+    return "".join(f"{vnet}: {line}\n" for line in lines)
+
+
+def _described(moves: list[Move]) -> list[Json]:
+    return [{"port": move.port, "from": move.source, "to": move.target} for move in moves]
