@@ -5,7 +5,9 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   url:
-    description: The controller's address, such as C(https://netris.example.com). By default E(NETRIS_ADDRESS).
+    description:
+      - The controller's address, such as C(https://netris.example.com). By default E(NETRIS_ADDRESS).
+      - With C(http://) the password travels unencrypted. Redirects are not followed.
     type: str
   username:
     description: The user who logs in. By default E(NETRIS_LOGIN).
@@ -32,5 +34,6 @@ requirements:
   - requests
   - Netris 4.7 or later
 notes:
+  - An option that is blank or null is taken from its environment variable too.
   - This has been tested against a stand-in, and has met no real controller.
 """

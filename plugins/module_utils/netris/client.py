@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import os
+from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ..errors import InvalidInput, TelemetryError, Unreachable
 from ..http import HttpClient, Reply, base_url
@@ -14,6 +18,7 @@ Json = dict[str, Any]
 PAGE_SIZE = 500
 MAX_ROWS = 500_000
 RETRY_SECONDS = 5
+MAX_REASON = 500
 # The variables are those of Netris's Terraform provider, which has none for the CA.
 ENVIRONMENT = {
     "url": "NETRIS_ADDRESS",
@@ -31,21 +36,34 @@ class Refused(TelemetryError):
         self.status = status
 
 
+class _Page(NamedTuple):
+    rows: list[Json]
+    total: int | None
+    size: int  # of a full page
+
+
 class Netris:
     """`options` are those of the doc fragment. Reads are repeated for a few seconds; a write is sent once."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        for name in ("url", "username", "password"):
-            if not options.get(name):
-                raise InvalidInput(f"Netris's {name} is not set. Give the option {name}, or set {ENVIRONMENT[name]}.")
-        self._login = {"user": options["username"], "password": options["password"], "auth_scheme_id": 1}
+        # Ansible's own fallback passes over an option that is given as blank or null, as survey answers are.
+        given = {name: options.get(name) or os.environ.get(variable, "") for name, variable in ENVIRONMENT.items()}
+        missing = [name for name in ("url", "username", "password") if not given[name]]
+        if missing:
+            raise InvalidInput(
+                " ".join(
+                    f"Netris's {name} is not set. Give the option {name}, or set {ENVIRONMENT[name]}."
+                    for name in missing
+                )
+            )
+        self.username, self._password = given["username"], given["password"]
         self._logged_in = False
         self._http = HttpClient(
             "Netris",
-            base_url(options["url"], "Netris's url").removesuffix("/api"),
+            base_url(given["url"], "Netris's url").removesuffix("/api"),
             timeout=options["timeout"],
             validate_certs=options["validate_certs"],
-            ca_cert=options.get("ca_cert"),
+            ca_cert=os.path.expanduser(given["ca_cert"]),
             use_proxy=options["use_proxy"],
         )
         self.url, self.source = self._http.url, self._http.source
@@ -56,19 +74,24 @@ class Netris:
 
     def rows(self, path: str, **params: Any) -> list[Json]:
         """A whole list. Some lists come in pages and some at once, so `totalDocs` decides when it is complete."""
-        found: dict[str, Json] = {}
-        for page in range(1, MAX_ROWS):
-            envelope = self._read(path, {**params, "page": page, "limit": PAGE_SIZE})
-            rows, total = self._page(path, envelope)
+        found: dict[tuple[str, int], Json] = {}
+        totals = set()
+        for number in range(1, MAX_ROWS):
+            page = self._page(path, self._read(path, {**params, "page": number, "limit": PAGE_SIZE}))
+            totals.add(page.total)
+            if len(totals) > 1:  # The rows have shifted, so one may have slipped between two pages.
+                raise TelemetryError(f"{self.source} changed the list {path} while it was being read. Run again.")
             before = len(found)
-            found.update((_identity(row), row) for row in rows)
+            found.update(_by_identity(page.rows))
             if len(found) > MAX_ROWS:
                 break
-            if len(found) >= total if total is not None else len(rows) != PAGE_SIZE or len(found) == before:
+            stalled = len(found) == before
+            complete = stalled or len(page.rows) != page.size if page.total is None else len(found) >= page.total
+            if complete:
                 return list(found.values())
-            if len(found) == before:
+            if stalled:
                 raise TelemetryError(
-                    f"{self.source} counts {total} rows in {path} but gave {before}. "
+                    f"{self.source} counts {page.total} rows in {path} but gave {before}. "
                     "The list may have changed meanwhile: run again."
                 )
         raise TelemetryError(f"{self.source} lists more than {MAX_ROWS} rows in {path}. Check the controller's health.")
@@ -100,23 +123,46 @@ class Netris:
         if reply.status == 401:  # The login has expired, so the request did nothing.
             self._log_in()
             reply = self._http.request(method, path, params, body=body)
-        envelope = reply.json() if reply.status == 200 else _loose_json(reply)
-        if reply.status != 200 or not isinstance(envelope, dict) or envelope.get("isSuccess") is not True:
-            remedy = "Give the user that right." if reply.status in (401, 403) else "Correct that, and run again."
-            said = self._http.without_cookies(_reason(envelope) or reply.excerpt)
-            raise Refused(
-                f"{self.source} refused {method} {path} (HTTP {reply.status}): {said}. {remedy}", reply.status
-            )
+        envelope = _envelope(reply)
+        if reply.status != 200 or envelope.get("isSuccess") is not True:
+            raise self._failure(f"{method} {path}", reply)
         return envelope
+
+    def _failure(self, call: str, reply: Reply) -> TelemetryError:
+        """Secrets are masked before the text is cut, or a part of one could stay."""
+        envelope = _envelope(reply)
+        excerpt = replace(reply, body=self._masked(reply.body.decode(errors="replace")).encode()).excerpt
+        if reply.location:
+            return self._redirected(call, reply)
+        if reply.status == 200 and "isSuccess" not in envelope:
+            return TelemetryError(
+                f"{self.source} answered {call} with something other than its API's JSON: {excerpt}. "
+                "Check that url is the controller's, and not a login page's or a proxy's."
+            )
+        said = self._masked(_reason(envelope))[:MAX_REASON].rstrip(".") or excerpt
+        return Refused(
+            f"{self.source} refused {call} (HTTP {reply.status}): {said}. {_remedy(reply.status)}", reply.status
+        )
+
+    def _redirected(self, call: str, reply: Reply) -> TelemetryError:
+        target = self._masked(reply.location.partition("?")[0])
+        return TelemetryError(f"{self.source} redirects {call} to {target}. Set url to the controller's own address.")
+
+    def _masked(self, text: str) -> str:
+        """An inventory plugin has no no_log, and Ansible never knows the cookie."""
+        for spelling in (json.dumps(self._password)[1:-1], self._password):
+            text = text.replace(spelling, "********")
+        return self._http.without_cookies(text)
 
     def _log_in(self) -> None:
         """The reply's text is never shown, since it may repeat the password or hold the cookie."""
-        reply = self._http.request("POST", "/api/auth", body=self._login)
+        login = {"user": self.username, "password": self._password, "auth_scheme_id": 1}
+        reply = self._http.request("POST", "/api/auth", body=login)
         if reply.location:
-            raise TelemetryError(f"{self.source} redirects the login to {reply.location}. Set url to that controller.")
-        if reply.status in (400, 401, 403):
+            raise self._redirected("the login", reply)
+        if reply.status in (400, 401, 403) or (reply.status == 200 and _envelope(reply).get("isSuccess") is False):
             raise TelemetryError(
-                f"{self.source} refused the login of {self._login['user']} (HTTP {reply.status}). "
+                f"{self.source} refused the login of {self.username} (HTTP {reply.status}). "
                 "Check username and password."
             )
         if reply.status != 200 or not self._http.has_cookies:
@@ -125,32 +171,48 @@ class Netris:
             )
         self._logged_in = True
 
-    def _page(self, path: str, envelope: Json) -> tuple[list[Json], int | None]:
+    def _page(self, path: str, envelope: Json) -> _Page:
         rows = envelope.get("data")
         if isinstance(rows, dict):
             rows = rows.get("data", rows)
         if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
             raise TelemetryError(f"{self.source} answered {path} with no list. Check that it runs Netris 4.7 or later.")
         meta = envelope.get("meta")
-        total = str(meta.get("totalDocs")) if isinstance(meta, dict) else ""
-        return rows, int(total) if total.isdecimal() else None
+        return _Page(rows, _count(meta, "totalDocs"), _count(meta, "limit") or PAGE_SIZE)
 
 
-def _identity(row: Json) -> str:
-    """The DPUs of one server may share its id in the health lists."""
-    return repr((row.get("id"), row.get("name")) if "id" in row else row)
+def _count(meta: Any, key: str) -> int | None:
+    text = str(meta.get(key)) if isinstance(meta, dict) else ""
+    return int(text) if text.isdecimal() else None
 
 
-def _loose_json(reply: Reply) -> Any:
+def _by_identity(rows: list[Json]) -> dict[tuple[str, int], Json]:
+    """Tells a repeated page from a new one. In the health lists an id is not unique, and a name may not be."""
+    seen: Counter[str] = Counter()
+    keyed = {}
+    for row in rows:
+        identity = repr((row["id"], row.get("name")) if "id" in row else row)
+        seen[identity] += 1
+        keyed[identity, seen[identity]] = row
+    return keyed
+
+
+def _envelope(reply: Reply) -> Json:
     try:
-        return reply.json()
+        content = reply.json()
     except TelemetryError:
-        return None
+        return {}
+    return content if isinstance(content, dict) else {}
 
 
-def _reason(envelope: Any) -> str:
-    if not isinstance(envelope, dict):
-        return ""
+def _reason(envelope: Json) -> str:
     errors = envelope.get("errors")
     parts = [envelope.get("message"), *(errors.values() if isinstance(errors, dict) else [errors])]
-    return "; ".join(dict.fromkeys(str(part).rstrip(".") for part in parts if part))[:500]
+    texts = (part if isinstance(part, str) else json.dumps(part) for part in parts if part)
+    return "; ".join(dict.fromkeys(texts))
+
+
+def _remedy(status: int) -> str:
+    if status in (401, 403):
+        return "Give the user that right."
+    return "Check the controller's health and log, and run again." if status >= 500 else "Correct that, and run again."

@@ -29,6 +29,7 @@ class Response(NamedTuple):
     status: int
     body: bytes
     cookie: str = ""
+    location: str = ""
 
 
 class Listing(NamedTuple):

@@ -30,6 +30,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(response.body)))
         if response.cookie:
             self.send_header("Set-Cookie", f"{response.cookie}; Path=/; HttpOnly")
+        if response.location:
+            self.send_header("Location", response.location)
         self.end_headers()
         self.wfile.write(response.body)
 

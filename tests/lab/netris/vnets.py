@@ -49,10 +49,13 @@ class Vnets:
             "vxlanID": 10_000 + number,
             "ipFamily": "ipv4",
             "provisioning": True,
-            "gateways": [{"prefix": "192.0.2.1/24", "vlan": "", "dhcpEnabled": True, "dhcpLeaseCount": 2, "dhcp": dhcp}],
+            "gateways": [
+                {"prefix": "192.0.2.1/24", "vlan": "", "dhcpEnabled": True, "dhcpLeaseCount": 2, "dhcp": dhcp}
+            ],
             "dhcpRelay": {"enabled": False, "primaryAddr": "198.51.100.53", "secondaryAddr": None},
             "tags": ["synthetic"],
             "portTags": [{"name": each, "accessMode": True} if isinstance(each, str) else each for each in labels],
+            "modifiedDate": 1_790_000_000_000,
             "l3vpn": False,
             "vlanAware": False,
             "customAnycastMac": "",
@@ -83,7 +86,7 @@ class Vnets:
         require(new["state"] in ("active", "disabled") and new["sites"], "state and sites are required")
         new["ports"] = [self._member(new, port) for port in body.get("ports") or []]
         self._check_members(old, new)
-        old.update(new)
+        old.update(new, modifiedDate=old["modifiedDate"] + 1)
         return {"id": old["id"]}
 
     def drop_port(self, number):
