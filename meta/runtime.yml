@@ -7,6 +7,7 @@ action_groups:
     - monitoring_content
     - monitoring_info
     - monitoring_stack
+    - monitoring_tenants
   netris:
     - netris_dpu_info
     - netris_server_dpus

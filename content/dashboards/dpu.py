@@ -31,6 +31,8 @@ _TO_DPU = link("This DPU", "dpu", dpu_instance="dpu_instance")
 _NO_JOB = "the scrape job dts-metrics has no targets"
 _NO_COUNTERS = "DTS does not answer, or its sysfs provider is off"
 _INACTIVE = "DTS collects port counters only while a port is active, and pauses only with its ethtool provider"
+_NO_TENANTS = "the playbook netris_dpus has published no VF that DTS reports"
+_TENANTS_VIEW = "Directions are the tenant's. A VF in several V-Nets counts once, under their names joined by +."
 
 
 def _interfaces(direction: str) -> Panel:
@@ -174,6 +176,47 @@ def _fleet() -> Row:
     )
 
 
+def _tenant_throughput(level: str, title: str, by: str, direction: str) -> Panel:
+    series = f'{level}:aifabric_bytes:rate{{direction="{direction}"}}'
+    word = DIRECTIONS[direction].lower()
+    return timeseries(
+        f"{title}: {word}",
+        Query(f"8 * ({top_lines(series, by)})", " ".join(f"{{{{{label}}}}}" for label in by.split(", "))),
+        unit=BITS_PER_SECOND,
+        description=f"The {GRAPH_LINES} whose VFs {word} most over the time range, on all DPUs. {_TENANTS_VIEW}",
+        empty=_NO_TENANTS,
+    )
+
+
+def _tenant_drops(level: str, title: str, by: str) -> Panel:
+    return table(
+        f"{title} by drops",
+        Column("Drops", top_rows(f"sum by ({by}, direction) ({level}:aifabric_drops:rate)"), PACKETS_PER_SECOND),
+        description=f"The {TABLE_ROWS} whose VFs' representors drop most now. {_TENANTS_VIEW}",
+        empty=_NO_TENANTS,
+        width=12,
+    )
+
+
+def _vf_column(direction: str, at_representor: str) -> Column:
+    rate = f'interface:aifabric_bytes:rate{{{_CHOSEN}, direction="{at_representor}"}}'
+    owned = f"{rate} * on (dpu_instance, interface) group_left (tenant, vnet) vf:aifabric_owner:info{{{_CHOSEN}}}"
+    return Column(DIRECTIONS[direction], f"8 * sum by (interface, tenant, vnet) ({owned})", BITS_PER_SECOND)
+
+
+def _tenants() -> Row:
+    levels = [("tenant", "Tenants", "tenant"), ("vnet", "V-Nets", "tenant, vnet")]
+    vfs = table(
+        "VFs of the chosen DPU",
+        _vf_column("transmit", "receive"),
+        _vf_column("receive", "transmit"),
+        description=f"Whose each VF is, and what it carries now. {_TENANTS_VIEW}",
+        empty=_NO_TENANTS,
+    )
+    throughput = [_tenant_throughput(*level, direction) for level in levels for direction in DIRECTIONS]
+    return Row("Tenants", [*throughput, *(_tenant_drops(*level) for level in levels), vfs])
+
+
 def build() -> dict[str, Any]:
     return dashboard(
         "dpu",
@@ -181,6 +224,6 @@ def build() -> dict[str, Any]:
         description="Traffic, errors, link state and congestion from the DOCA Telemetry Service.",
         # From `up`, so that a DPU can be chosen even when it has no VF or does not answer.
         variables=[variable("dpu_instance", "DPU", 'up{job="dts-metrics"}')],
-        rows=[_traffic(), _health(), _fleet()],
+        rows=[_traffic(), _health(), _fleet(), _tenants()],
         tags=["dpu"],
     )

@@ -167,6 +167,26 @@ targets:
       returned: without O(srv_names)
       type: str
       sample: worker1
+dpus:
+  description: Each DPU that DPF or a service lists, once. Empty while no service has a target.
+  returned: without O(srv_names)
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The name of the DPU object, or else the target's C(dpu_instance).
+      type: str
+    serial_number:
+      description: The serial number in the DPU object, or null.
+      type: str
+    addresses:
+      description: Those of the DPU object and of its targets.
+      type: list
+      elements: str
+    dpu_instances:
+      description: Its C(dpu_instance) in all revisions. For a DPU with no target, the values that it may get.
+      type: list
+      elements: str
 """
 
 from typing import Any
@@ -201,10 +221,11 @@ def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
         workloads = read_cluster(kube, params["namespace"]).find(params["name"])
     except NoDts:
         if params["allow_missing"]:
-            return {"services": [], "targets": []}
+            return {"services": [], "targets": [], "dpus": []}
         raise
     found = survey(kube, params["namespace"], workloads, params["cluster_domain"], names=True)
-    return {"services": found.services, "targets": as_result(found.targets, names=True), "warnings": found.warnings}
+    targets = as_result(found.targets, names=True)
+    return {"services": found.services, "targets": targets, "dpus": found.dpus, "warnings": found.warnings}
 
 
 def from_dns(params: dict[str, Any]) -> dict[str, Any]:

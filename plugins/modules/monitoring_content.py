@@ -17,7 +17,8 @@ description:
     for the samples.
 options:
   state:
-    description: V(absent) removes every object that this module made for the release, and no other.
+    description: V(absent) removes every object that this module or M(aifabric.telemetry.monitoring_tenants) made for
+      the release, and no other.
     type: str
     choices: [present, absent]
     default: present
@@ -222,10 +223,8 @@ from ..module_utils.entry import run_module
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
 from ..module_utils.monitoring import dashboards, exporter_jobs, rules, ti_targets
-from ..module_utils.monitoring.content import Content, Request
+from ..module_utils.monitoring.content import CONTENT_OPTIONS, Content, Request
 from ..module_utils.monitoring.exporters import EXPORTERS
-from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
-from ..module_utils.monitoring.prometheus import URL_OPTIONS, at_url
 from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
 
 INSTANCE = {
@@ -238,8 +237,7 @@ HOST = {
     "instances": {"type": "list", "elements": "dict", "default": [], "options": INSTANCE},
 }
 OPTIONS: dict[str, Any] = {
-    **STACK_OPTIONS,
-    **URL_OPTIONS,
+    **CONTENT_OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "dts_services": {"type": "list", "elements": "dict"},
     "dts_discovery": {"type": "str", "choices": list(DTS_DISCOVERY), "default": "endpointslice"},
@@ -254,9 +252,6 @@ OPTIONS: dict[str, Any] = {
     "rules": {"type": "dict"},
     "dashboards": {"type": "dict"},
     "dashboard_folder": {"type": "str", "default": "AI Fabric"},
-    "content_namespace": {"type": "str"},
-    "wait": {"type": "bool", "default": True},
-    "wait_timeout": {"type": "float", "default": 600},
 }
 
 
@@ -281,9 +276,7 @@ def request(params: dict[str, Any]) -> Request:
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    kube, stack = Kube(params, params["timeout"]), Stack.from_options(params)
-    api = at_url(params["url"], params["url_token"], params["url_ca_cert"], kube.timeout) if params["url"] else None
-    content = Content(kube, stack, check_mode, params["content_namespace"], api)
+    content = Content.from_options(Kube(params, params["timeout"]), params, check_mode)
     if params["state"] == "absent":
         return content.absent()
     result = content.present(request(params), params["wait_timeout"], wait=params["wait"])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..kube import Forbidden, Json, KindMissing, Kube, Resource, dig, name_of
 from .objects import DPU_NODES, DPUS
-from .targets import Target
+from .targets import Target, dashed
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Dpu:
     name: str
     host: str | None  # as DPF names it
     addresses: tuple[str, ...]
+    serial_number: str | None = None
 
     @classmethod
     def of(cls, obj: Json) -> Dpu:
@@ -23,7 +24,8 @@ class Dpu:
         listed = dig(obj, "status", "addresses") or []
         addresses = [item["address"] for item in listed if item["type"] == "InternalIP"]
         addresses.sort(key=lambda address: ":" in address)  # IPv4 first, as in DPF's slices
-        return cls(name_of(obj), dig(obj, "spec", "dpuNodeName") or dig(obj, "spec", "nodeName"), tuple(addresses))
+        host = dig(obj, "spec", "dpuNodeName") or dig(obj, "spec", "nodeName")
+        return cls(name_of(obj), host, tuple(addresses), dig(obj, "spec", "serialNumber"))
 
 
 class Fleet:
@@ -57,6 +59,22 @@ class Fleet:
             host = (dpu.host if dpu else None) or target.host_node
             named.append(replace(target, dpu=dpu.name if dpu else target.dpu, host_node=self.node_of(host)))
         return named
+
+    def identities(self, targets: Iterable[Target]) -> list[Json]:
+        """Each DPU once, with what others may know it by. `targets` are named, and may be of several revisions."""
+        behind: dict[str, list[Target]] = {name: [] for name in self._by_name}
+        for target in targets:
+            behind.setdefault(target.dpu or target.dpu_instance, []).append(target)
+        found = []
+        for name, its in sorted(behind.items()):
+            dpu = self._by_name.get(name) or Dpu(name, None, ())
+            addresses = {*dpu.addresses, *(target.address for target in its if target.address)}
+            # One that is away, as during a reboot, comes back under its name or its address.
+            expected = [name.partition(".")[0], *map(dashed, dpu.addresses[:1])]
+            instances = {target.dpu_instance for target in its} or set(expected)
+            identity = {"name": name, "serial_number": dpu.serial_number}
+            found.append({**identity, "addresses": sorted(addresses), "dpu_instances": sorted(instances)})
+        return found
 
     def _behind(self, target: Target, *, alone: bool) -> Dpu | None:
         if target.dpu:

@@ -17,6 +17,7 @@ from .targets import ServicePort, Target, as_result
 class Survey:
     services: list[Json] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
+    dpus: list[Json] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -31,6 +32,7 @@ def survey(
     if names and any(listed.values()):
         fleet = Fleet.read(kube, namespace, found.warnings)
         listed = {name: fleet.named(targets) for name, targets in listed.items()}
+        found.dpus = fleet.identities(target for targets in listed.values() for target in targets)
     for workload in workloads:
         for service in workload.revisions:
             name = name_of(service)

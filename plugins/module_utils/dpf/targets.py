@@ -91,11 +91,11 @@ class ServicePort:
                 continue
             for endpoint in endpoint_slice.get("endpoints") or []:
                 address, dpu = endpoint["addresses"][0], endpoint.get("hostname")
-                host = f"{dpu or _dashed(address)}.{domain}"
+                host = f"{dpu or dashed(address)}.{domain}"
                 found.append(Target(host, port["port"], address, dpu, endpoint.get("nodeName")))
         return found
 
 
-def _dashed(address: str) -> str:
+def dashed(address: str) -> str:
     label = re.sub("[.:]", "-", address)
     return label + "0" if label.endswith("-") else label

@@ -10,14 +10,22 @@ from typing import Any
 from ..errors import InvalidInput, TelemetryError, listing
 from ..kube import Forbidden, Json, Kube
 from ..waiting import wait_for
-from . import dashboards, exporter_jobs, job_parts, rules, ti_targets
+from . import dashboards, exporter_jobs, job_parts, rules, tenant_rules, ti_targets
 from .existing import NothingToAttach, locate
 from .loaded import Expectation
-from .objects import KINDS, SCRAPE_CONFIGS, Stack, StackMissing, namespace_of, reference_to
-from .prometheus import Prometheus, active_targets, require_proxy, through_proxy
+from .objects import KINDS, SCRAPE_CONFIGS, STACK_OPTIONS, Stack, StackMissing, namespace_of, reference_to
+from .prometheus import URL_OPTIONS, Prometheus, active_targets, at_url, require_proxy, through_proxy
 from .scrape_jobs import Job
 from .selection import DPF_NAMESPACE, Selection
 from .sync import Live, Part, Syncer, Wanted
+
+CONTENT_OPTIONS: dict[str, dict[str, Any]] = {
+    **STACK_OPTIONS,
+    **URL_OPTIONS,
+    "content_namespace": {"type": "str"},
+    "wait": {"type": "bool", "default": True},
+    "wait_timeout": {"type": "float", "default": 600},
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,11 @@ class Request:
     rules: Mapping[str, list[Json]] | None = None
     dashboards: Mapping[str, str] | None = None
     dashboard_folder: str = ""
+    tenants: tenant_rules.TenantRules | None = None
+
+    @property
+    def has_tenants(self) -> bool:
+        return bool(self.tenants and self.tenants.groups)
 
     @property
     def ti_targets(self) -> set[str]:
@@ -43,7 +56,7 @@ class Request:
 
     @property
     def needs_loading(self) -> bool:
-        return bool(self.dts_spec or self.ti_targets or self.exporters or self.rules)
+        return bool(self.dts_spec or self.ti_targets or self.exporters or self.rules or self.has_tenants)
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,12 @@ class Content:
     check_mode: bool
     namespace: str | None = None
     api: Prometheus | None = None
+
+    @classmethod
+    def from_options(cls, kube: Kube, options: Mapping[str, Any], check_mode: bool) -> Content:
+        url = options["url"]
+        api = at_url(url, options["url_token"], options["url_ca_cert"], kube.timeout) if url else None
+        return cls(kube, Stack.from_options(options), check_mode, options["content_namespace"], api)
 
     def present(self, request: Request, wait_timeout: float, *, wait: bool = True) -> Json:
         if not request.needs_loading and not request.dashboards:
@@ -78,12 +97,16 @@ class Content:
             held = syncer.sync(parts + survey.parts + self._removals(request))
             if confirm and not self.check_mode:
                 asked = [item for item in held if any(item.key.name.startswith(part.prefixes) for part in parts)]
-                written = {change.key for change in syncer.made}
+                # The tenants' groups are named by their content, so their long expressions need no comparing.
+                by_name = tenant_rules.prefix(self.stack)
+                written = {change.key for change in syncer.made if not change.key.name.startswith(by_name)}
                 expectations = [Expectation(asked, written, request.ti_targets, request.has_dpus)]
                 for name, exporter in survey.jobs.items():
                     job = [item for item in held if item.key.name == name]
                     expectations.append(Expectation(job, written, set(), exporter.has_pods))
-                self._confirm(expectations, wait_timeout)
+                api = self._confirm(expectations, wait_timeout)
+                if request.has_tenants:
+                    selection.warnings += tenant_rules.unread(api)
         result = _result(syncer, held, selection.warnings)
         return {**result, "prometheus": reference_to(prometheus), "exporters": survey.states}
 
@@ -92,7 +115,8 @@ class Content:
         parts = [job_parts.ti_part(self.stack, _nothing), *self._removals(nothing)]
         syncer = self._remover()
         with _reporting(syncer, []):
-            syncer.sync([Part(tuple(KINDS), tuple(name for part in parts for name in part.prefixes), _nothing)])
+            prefixes = (tenant_rules.prefix(self.stack), *(name for part in parts for name in part.prefixes))
+            syncer.sync([Part(tuple(KINDS), prefixes, _nothing)])
         warning = (
             f"The user may not list {listing(sorted(map(str, syncer.unsearched)))} in all namespaces, so ours were "
             f"looked for only in {listing(sorted(syncer.namespaces))}, where that is allowed."
@@ -110,6 +134,8 @@ class Content:
         if request.dashboards:
             wanted = dashboards.objects(selection, request.dashboards, request.dashboard_folder)
             parts.append(dashboards.part(stack, wanted))
+        if request.tenants and request.has_tenants:
+            parts.append(request.tenants.part(stack, selection))
         return parts
 
     def _removals(self, request: Request) -> list[Part]:
@@ -124,6 +150,8 @@ class Content:
             parts.append(rules.part(stack, []))
         if request.dashboards == {}:
             parts.append(dashboards.part(stack, []))
+        if request.tenants and not request.has_tenants:
+            parts.append(request.tenants.part(stack, None))
         return parts
 
     def _remover(self) -> Syncer:
@@ -162,15 +190,16 @@ class Content:
             selection.warnings.append(f"Only monitors tell whether the exporters are scraped already. {error}")
             return []
 
-    def _confirm(self, expectations: list[Expectation], wait_timeout: float) -> None:
-        def look() -> None:
+    def _confirm(self, expectations: list[Expectation], wait_timeout: float) -> Prometheus:
+        def look() -> Prometheus:
             prometheus = locate(self.kube, self.stack)
             api = self.api or through_proxy(self.kube, prometheus)
             for expectation in expectations:
                 expectation.check(api, prometheus)
+            return api
 
         remedy = "A reload can take two minutes; if it is only slow, raise wait_timeout."
-        wait_for(look, timeout=wait_timeout, what="Prometheus to load our objects", remedy=remedy, interval=3)
+        return wait_for(look, timeout=wait_timeout, what="Prometheus to load our objects", remedy=remedy, interval=3)
 
 
 @contextmanager

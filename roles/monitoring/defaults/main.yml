@@ -64,6 +64,9 @@ monitoring_ti_scrape_interval: "{{ hostvars[_monitoring_source].monitoring_ti_sc
 monitoring_ti_scrape_timeout: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_timeout | default(0) }}"
 monitoring_ti_metrics_path: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
 
+# Traffic by tenant. monitoring_tenant_vfs has no default, since an empty list removes the mapping.
+monitoring_tenant_source: "{{ inventory_hostname }}"
+
 # Export.
 monitoring_export_dir: "{{ hostvars[_monitoring_source].monitoring_export_dir | default('') }}"
 monitoring_export_targets: "{{ hostvars[_monitoring_source].monitoring_export_targets | default({}) }}"

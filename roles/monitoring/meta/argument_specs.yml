@@ -206,11 +206,11 @@ argument_specs:
         description: Chart values, merged over ours.
         type: dict
         default: {}
-      monitoring_dts_namespace:
+      monitoring_dts_namespace: &dts_namespace
         description: Where to look for DTS.
         type: str
         default: "{{ dts_namespace | default('dpf-operator-system') }}"
-      monitoring_dts_name:
+      monitoring_dts_name: &dts_name
         description: The DTS service to scrape. When empty, all that are found.
         type: str
         default: "{{ dts_name | default('', true) }}"
@@ -262,6 +262,36 @@ argument_specs:
         description: The path at which TIs serve their counters.
         type: str
         default: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
+
+  tenants:
+    short_description: Tell Prometheus which tenant and V-Net each VF belongs to
+    options:
+      monitoring_cluster: *cluster
+      monitoring_kubeconfig: *kubeconfig
+      monitoring_context: *context
+      monitoring_auth: *auth
+      monitoring_namespace: *namespace
+      monitoring_release: *release
+      monitoring_mode: *mode
+      monitoring_prometheus: *prometheus
+      monitoring_content_namespace: *content_namespace
+      monitoring_prometheus_url: *url
+      monitoring_prometheus_token: *token
+      monitoring_prometheus_ca_cert: *ca_cert
+      monitoring_request_timeout: *request_timeout
+      monitoring_wait_timeout: *wait_timeout
+      monitoring_dts_namespace: *dts_namespace
+      monitoring_dts_name: *dts_name
+      monitoring_thresholds: *thresholds
+      monitoring_tenant_vfs:
+        description: All VFs of the source, as netris_dpu_info returns them. An empty list removes its mapping.
+        type: list
+        elements: dict
+        required: true
+      monitoring_tenant_source:
+        description: The name of the Netris controller that they are from. Other controllers' mappings stay.
+        type: str
+        default: "{{ inventory_hostname }}"
 
   export:
     short_description: Write the rules, dashboards and scrape jobs to a folder on the controller

@@ -68,6 +68,20 @@ _monitoring_bundle: >-
   {{ lookup('aifabric.telemetry.monitoring_bundle', content=monitoring_content, thresholds=monitoring_thresholds,
             alert_labels=monitoring_alert_labels, rules=monitoring_rules, dashboards=monitoring_dashboards) }}
 
+# Another host, such as Netris's, looks for DTS where the stack's own host does.
+_monitoring_dts_place:
+  namespace: >-
+    {{ hostvars[_monitoring_source].monitoring_dts_namespace
+       | default(hostvars[_monitoring_source].dts_namespace | default(monitoring_dts_namespace))
+       if _monitoring_source != inventory_hostname else monitoring_dts_namespace }}
+  name: >-
+    {{ (monitoring_dts_name
+        or hostvars[_monitoring_source].monitoring_dts_name | default('', true)
+        or hostvars[_monitoring_source].dts_name | default('', true)) }}
+_monitoring_tenant_interval: >-
+  {{ lookup('aifabric.telemetry.monitoring_bundle', content='rules-tenants',
+            thresholds=monitoring_thresholds).rules['aifabric-tenants'][0].interval }}
+
 # Lists arrive as text from -e NAME=a,b and from surveys, where blank means the default.
 _monitoring_known_exporters: [dcgm, spiderpool, node_exporter]
 _monitoring_word: '[^][,\s\x22\x27]+'

@@ -1,4 +1,9 @@
-"""Stand-in for DTS on every DPU. The names and labels follow DTS's documentation; all values are synthetic."""
+"""Stand-in for DTS on every DPU. The names and labels follow DTS's documentation; all values are synthetic.
+
+Every DPU has the representors pf0vf0 to pf0vf3 and pf1vf0 to pf1vf3. Each has a weight, 1, 2, 4 ... 128 in that
+order, so a sum tells which VFs are in it. For each unit of weight and second, the tenant transmits 1,000,000 bytes
+and loses 2 packets (the representor's rx), and receives 250,000 bytes and loses 1 (its tx).
+"""
 
 import asyncio
 import contextlib
@@ -8,9 +13,10 @@ import time
 from tests.lab.cluster import state
 from tests.lab.core import Lab
 
-NETDEVS = {"p0": "mlx5_0", "p1": "mlx5_1", "pf0vf0": "mlx5_0"}
-UPLINKS = ("p0", "p1")
-# Growth per second. The DPUs are healthy, so no fault counter grows.
+UPLINKS = {"p0": "mlx5_0", "p1": "mlx5_1"}
+VF_WEIGHTS = {f"pf{pf}vf{vf}": 2 ** (4 * pf + vf) for pf in range(2) for vf in range(4)}
+VF_COUNTERS = {"rx_bytes": 1_000_000, "tx_bytes": 250_000, "rx_dropped": 2, "tx_dropped": 1}
+# Growth per second. The DPUs are healthy, so no fault counter of an uplink grows.
 INTERFACE_COUNTERS = {
     "rx_bytes": 125_000_000,
     "tx_bytes": 62_500_000,
@@ -49,14 +55,18 @@ PORT_GAUGES = {
 
 def metrics(dpu, seconds):
     lines = []
-    for netdev, hca in NETDEVS.items():
+    for netdev, hca in UPLINKS.items():
         labels = f'source="{dpu}",hca="{hca}"'
         lines += [f"{netdev}_eth_{name}{{{labels}}} {int(rate * seconds)}" for name, rate in INTERFACE_COUNTERS.items()]
-        if netdev in UPLINKS:
-            lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in PORT_COUNTERS.items()]
-            lines += [f"{name}{{{labels}}} {value}" for name, value in PORT_GAUGES.items()]
-            labels += f',device_name="{netdev}"'
-            lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in ETHTOOL_COUNTERS.items()]
+        lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in PORT_COUNTERS.items()]
+        lines += [f"{name}{{{labels}}} {value}" for name, value in PORT_GAUGES.items()]
+        labels += f',device_name="{netdev}"'
+        lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in ETHTOOL_COUNTERS.items()]
+    for netdev, weight in VF_WEIGHTS.items():
+        labels = f'source="{dpu}",hca="mlx5_{netdev[2]}"'
+        lines += [
+            f"{netdev}_eth_{name}{{{labels}}} {int(weight * rate * seconds)}" for name, rate in VF_COUNTERS.items()
+        ]
     return "\n".join(lines) + "\n"
 
 

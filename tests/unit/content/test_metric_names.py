@@ -7,6 +7,7 @@ import promql_parser
 import pytest
 import yaml
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import tenant_rules
 from content import build, check, dashboards
 from tests import dashboard_queries
 from tests.lab.cluster import dts
@@ -61,7 +62,7 @@ def rules(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def known(rules):
-    return served() | PROMETHEUS | {rule["record"] for rule in rules if "record" in rule}
+    return served() | PROMETHEUS | {tenant_rules.RECORD} | {rule["record"] for rule in rules if "record" in rule}
 
 
 def test_rules_name_only_known_metrics(rules, known):
