@@ -136,7 +136,7 @@ class Netris:
             return self._redirected(call, reply)
         if reply.status == 200 and "isSuccess" not in envelope:
             return TelemetryError(
-                f"{self.source} answered {call} with something other than its API's JSON: {excerpt}. "
+                f"{self.source} answered {call} with something other than JSON in its API's form: {excerpt}. "
                 "Check that url is the controller's, and not a login page's or a proxy's."
             )
         said = self._masked(_reason(envelope))[:MAX_REASON].rstrip(".") or excerpt

@@ -34,7 +34,7 @@ The traps: list rows are incomplete. A PUT resets what it leaves out, DPUs too, 
 Port mappings, VF counts and portCount are fixed. Deleting a server or DPU takes its links and memberships along.
 Members by label are listed in `ports`, and are pinned if written back. Health lists come 50 rows at a time unless
 `limit` says otherwise (`controller.max_page` caps it), and other lists ignore paging. Outside /api is HTML with 200.
-A PUT moves a V-Net's `modifiedDate`.
+A PUT moves `modifiedDate`.
 The values of `portmap[].type` and MGMT's number are invented: UPLINK_TYPE, MGMT_TYPE and MGMT_NUMBER.
 """
 

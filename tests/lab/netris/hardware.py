@@ -3,7 +3,7 @@
 import ipaddress
 import itertools
 
-from tests.lab.netris.records import Catalogue, by_id, reference, require
+from tests.lab.netris.records import MODIFIED, Catalogue, by_id, reference, require
 
 UPLINK_TYPE, MGMT_TYPE, MGMT_NUMBER = "standin-uplink", "standin-mgmt", 3
 LOOPBACKS, MANAGEMENT = ipaddress.ip_address("198.19.0.0"), ipaddress.ip_address("198.19.128.0")
@@ -40,7 +40,7 @@ class Hardware:
         require(0 <= int(body.get("portCount", 0)) <= 60, "portCount must be 0 to 60")
         node = {"id": next(self._ids), "type": kind, "portCount": int(body.get("portCount", 0)), "dpus": None}
         fields = self._checked(node, body)
-        node.update(fields, status="ok", health=[])
+        node.update(fields, status="ok", health=[], modifiedDate=MODIFIED)
         self.nodes[node["id"]] = self.named[node["name"]] = node
         self.ports_of[node["id"]] = {}
         for number in range(1, node["portCount"] + 1):
@@ -52,7 +52,7 @@ class Hardware:
         node = by_id(self.nodes, number)
         require(body.get("name") == node["name"], "The stand-in does not rename")
         require(int(body.get("portCount", 0)) == node["portCount"], "portCount cannot be changed")
-        node.update(self._checked(node, body))
+        node.update(self._checked(node, body), modifiedDate=node["modifiedDate"] + 1)
         self._save_dpus(node, body.get("dpus") or [])
         return {"id": node["id"]}
 

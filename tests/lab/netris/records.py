@@ -2,6 +2,8 @@
 
 import itertools
 
+MODIFIED = 1_790_000_000_000  # the first modifiedDate
+
 
 class Refusal(Exception):
     def __init__(self, text, status=400):

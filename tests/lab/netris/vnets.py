@@ -3,7 +3,7 @@
 import copy
 import itertools
 
-from tests.lab.netris.records import Catalogue, by_id, require
+from tests.lab.netris.records import MODIFIED, Catalogue, by_id, require
 
 DEFAULT_VPC = "Default"
 # What a PUT carries, and what each becomes when it is left out.
@@ -55,7 +55,7 @@ class Vnets:
             "dhcpRelay": {"enabled": False, "primaryAddr": "198.51.100.53", "secondaryAddr": None},
             "tags": ["synthetic"],
             "portTags": [{"name": each, "accessMode": True} if isinstance(each, str) else each for each in labels],
-            "modifiedDate": 1_790_000_000_000,
+            "modifiedDate": MODIFIED,
             "l3vpn": False,
             "vlanAware": False,
             "customAnycastMac": "",

@@ -144,8 +144,8 @@ def test_a_lasting_401_costs_one_more_login(netris):
 def test_the_dashboard_is_not_taken_for_the_api(netris):
     assert "with no path" in failure(connect(netris.login, url=f"{netris.url}/dashboard").version)
     api = connect(netris.login)
-    assert "other than its API's JSON: '<!doctype html>" in failure(api.get, "/v2/hw")
-    assert "other than its API's JSON" in failure(api.write, "PUT", "/v2/vnet/1", {})
+    assert "other than JSON in its API's form: '<!doctype html>" in failure(api.get, "/v2/hw")
+    assert "other than JSON" in failure(api.write, "PUT", "/v2/vnet/1", {})
 
 
 def test_a_redirect_is_reported_and_not_followed(netris):
