@@ -1,5 +1,6 @@
 ---
 # Removes the parts in telemetry_remove from this run's hosts. Data stays unless telemetry_purge_data is true.
+# Netris is never changed: its DPUs and V-Nets carry the tenants' traffic.
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
@@ -17,7 +18,9 @@
   tasks:
     - name: Refuse unknown parts
       ansible.builtin.fail:
-        msg: telemetry_remove names {{ _parts | difference(_known) | join(', ') }}. Choose from {{ _known | join(', ') }}.
+        msg: >-
+          telemetry_remove names {{ _parts | difference(_known) | join(', ') }}. Choose from {{ _known | join(', ') }}.
+          {{- ' This playbook never changes Netris: use "state: absent" with netris_dpus.' if 'netris' in _parts | join else '' }}
       when: _parts | difference(_known) | length > 0
       run_once: true  # noqa: run-once[task]
 

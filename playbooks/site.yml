@@ -3,11 +3,11 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry, utm_hosts, dpf_clusters, monitoring_clusters]
+    _telemetry_groups: [ufm_telemetry, utm_hosts, dpf_clusters, monitoring_clusters, netris_controllers]
 
 # One play for all parts: Ansible ends a run when all hosts of a play fail, and most parts have a single host.
 - name: Deploy fabric telemetry
-  hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters)$
+  hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters|netris_controllers)$
   gather_facts: false
   vars_files:
     - vars/hosts.yml
@@ -20,6 +20,12 @@
 
     - name: Collect InfiniBand telemetry
       ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+
+    # Last, because it may wait for the DPUs' agents, and it publishes to the monitoring stack.
+    - name: Describe the DPUs in Netris
+      ansible.builtin.include_role:
+        name: aifabric.telemetry.netris_dpu
+      when: "'netris_controllers' in group_names"
 
     - name: Prove that data flows
       ansible.builtin.import_tasks: tasks/verify.yml

@@ -1,12 +1,13 @@
 ---
-# Proves that each telemetry instance and DPU delivers fresh samples. Changes nothing.
+# Proves that each telemetry instance and DPU delivers fresh samples, and that Netris finds its DPUs healthy.
+# Changes nothing.
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry, dpf_clusters, monitoring_clusters]
+    _telemetry_groups: [ufm_telemetry, dpf_clusters, monitoring_clusters, netris_controllers]
 
 - name: Verify fabric telemetry
-  hosts: ~^(ufm_telemetry|dpf_clusters|monitoring_clusters)$
+  hosts: ~^(ufm_telemetry|dpf_clusters|monitoring_clusters|netris_controllers)$
   gather_facts: false
   vars_files:
     - vars/hosts.yml

@@ -1,5 +1,5 @@
 ---
-# InfiniBand, DPUs and the monitoring stack, with no internet access and ready for AWX job slices.
+# InfiniBand, DPUs, Netris and the monitoring stack, with no internet access and ready for AWX job slices.
 all:
   vars:
     ansible_become: true
@@ -24,3 +24,23 @@ all:
           ansible_connection: local
           monitoring_chart: /srv/charts/kube-prometheus-stack-70.4.1.tgz
           monitoring_image_registry: registry.example.com
+    netris_controllers:
+      hosts:
+        netris:
+          ansible_connection: local
+          netris_dpu_url: https://netris.example.com
+          netris_dpu_username: automation  # the password is in NETRIS_PASSWORD
+          netris_dpu_servers:
+            - name: gpu01
+              dpus:
+                - serial_number: MT2400X00001
+                  management_address: 198.51.100.11
+                  vf_count: 8
+                  port1: eth9
+                  port2: eth10
+                  mgmt_port: eth11
+                  loopback_address: auto
+                  asn: auto
+          netris_dpu_vnets:
+            - name: blue
+              ports: [pf0vf0-dpu1@gpu01, pf1vf0-dpu1@gpu01]

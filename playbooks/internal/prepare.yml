@@ -13,6 +13,7 @@
       utm_hosts: the UTM server
       dpf_clusters: DTS
       monitoring_clusters: the monitoring stack
+      netris_controllers: Netris
     _skipped: "{{ _telemetry_groups | reject('in', groups | dict2items | selectattr('value') | map(attribute='key') | list) | list }}"
   tasks:
     - name: Take hosts from the hostlist

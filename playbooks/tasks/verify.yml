@@ -8,3 +8,9 @@
 - name: Verify the cluster
   ansible.builtin.include_tasks: verify_cluster.yml
   when: "'dpf_clusters' in group_names or 'monitoring_clusters' in group_names"
+
+- name: Verify the DPUs in Netris
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.netris_dpu
+    tasks_from: verify
+  when: "'netris_controllers' in group_names"

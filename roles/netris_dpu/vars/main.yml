@@ -1,0 +1,41 @@
+---
+# Empty values are left out, so that NETRIS_* apply. Modules run in the playbook's folder, hence the whole paths.
+_netris_dpu_login: >-
+  {{ {'url': netris_dpu_url, 'username': netris_dpu_username, 'password': netris_dpu_password,
+      'ca_cert': _netris_dpu_ca_cert and _netris_dpu_ca_cert | expanduser | realpath}
+     | dict2items | selectattr('value') | items2dict
+     | combine({'validate_certs': netris_dpu_validate_certs, 'use_proxy': netris_dpu_use_proxy,
+                'timeout': netris_dpu_request_timeout}) }}
+_netris_dpu_ca_cert: "{{ netris_dpu_ca_cert or lookup('ansible.builtin.env', 'NETRIS_CA_CERT') }}"
+
+# Surveys and -e give text, blanks and nulls.
+_netris_dpu_servers: "{{ (netris_dpu_servers | from_yaml if netris_dpu_servers is string else netris_dpu_servers) or [] }}"
+_netris_dpu_vnets: "{{ (netris_dpu_vnets | from_yaml if netris_dpu_vnets is string else netris_dpu_vnets) or [] }}"
+_netris_dpu_port_map_types: >-
+  {{ (netris_dpu_port_map_types | from_yaml if netris_dpu_port_map_types is string else netris_dpu_port_map_types) or {} }}
+
+# The plan and the change take the same options.
+_netris_dpu_server_options:
+  servers: "{{ _netris_dpu_servers }}"
+  port_map_types: "{{ _netris_dpu_port_map_types }}"
+  allow_vf_loss: "{{ netris_dpu_allow_vf_loss }}"
+  allow_server_recreation: "{{ netris_dpu_allow_server_recreation }}"
+  backup_dir: "{{ netris_dpu_backup_dir | default('~/.ansible/netris', true) | expanduser | realpath }}"
+_netris_dpu_vnet_options:
+  vnets: "{{ _netris_dpu_vnets }}"
+  move: "{{ netris_dpu_move }}"
+  allow_label_pinning: "{{ netris_dpu_allow_label_pinning }}"
+  require_heartbeat: "{{ netris_dpu_require_heartbeat }}"
+  wait_timeout: "{{ netris_dpu_wait_timeout }}"
+
+# After preflight.yml.
+_netris_dpu_planned_servers: "{{ _netris_dpu_server_plan.servers | default([]) }}"
+_netris_dpu_planned_vfs: "{{ _netris_dpu_server_plan.planned_vfs | default([]) }}"
+_netris_dpu_servers_change: "{{ _netris_dpu_planned_servers | rejectattr('action', 'eq', 'none') | list | length > 0 }}"
+_netris_dpu_vnets_change: "{{ _netris_dpu_vnet_plan.vnets | default([]) | selectattr('changed') | list | length > 0 }}"
+
+# A slice may not hold the stack's placeholder, so these variables describe it as well.
+_netris_dpu_has_stack: >-
+  {{ (groups['monitoring_clusters'] | default([]) or monitoring_cluster | default('')
+      or monitoring_kubeconfig | default('') or monitoring_auth | default({})) is truthy }}
+_netris_dpu_publishes: "{{ netris_dpu_publish_tenants | bool and _netris_dpu_has_stack }}"
