@@ -12,6 +12,7 @@ from ..errors import InvalidInput, listing
 MAX_VFS = 4096  # ours: Netris publishes no limit
 _VF = re.compile(r"pf([01])vf(0|[1-9][0-9]{0,5})-dpu([1-9][0-9]{0,5})")
 _DPU = re.compile(r"dpu[0-9]+@.+")
+_INTERFACE_LABEL = re.compile(r"iface\.([^=]+)=(.+)")
 
 
 class Vf(NamedTuple):
@@ -23,6 +24,17 @@ class Vf(NamedTuple):
     def representor(self) -> str:
         """The interface on the DPU, which DTS counts."""
         return f"pf{self.pf}vf{self.number}"
+
+
+class InterfaceLabel(NamedTuple):
+    port: str
+    value: str  # what a V-Net selects by
+
+
+def interface_label(tag: str) -> InterfaceLabel | None:
+    """`tag` is one of a server's tags, such as iface.eth3=storage."""
+    match = _INTERFACE_LABEL.fullmatch(tag)
+    return InterfaceLabel(*match.groups()) if match else None
 
 
 def parse_vf(port: str) -> Vf | None:
