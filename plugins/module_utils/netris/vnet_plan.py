@@ -142,7 +142,7 @@ def _clash(port: str, taker: Change, way: Attachment, holder: Change, held: Atta
 
 
 def schedule(changes: Mapping[str, Change]) -> tuple[list[Step], list[Move]]:
-    """A V-Net is written after those whose ports it takes. In a swap, one first gives up its ports in an extra write."""
+    """A V-Net is written after those whose ports it takes. In a swap, one gives up its ports in an extra write."""
     pending = {name: change for name, change in changes.items() if change.before != change.after}
     givers: dict[str, list[tuple[str, bool]]] = {}
     for name, change in pending.items():

@@ -13,7 +13,7 @@ from .names import unknown
 from .ports import Ports
 from .vnet_plan import Change, Contents, Move, Step, schedule, settle_clashes, why_not_writable
 from .vnet_request import MAX_FAULTS, refuse, requests_from
-from .vnets import list_vnets, owner, read_vnet
+from .vnets import PATH, list_vnets, owner, read_vnet
 
 AGENT_REMEDY = "DPF installs the agent (chart netris-dpu-agent): check that it runs and reaches the controller."
 POLL_SECONDS = 10
@@ -70,7 +70,6 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
             faults.append(unknown("V-Net", request.vnet, rows))
     asked = set(changes)
     joining = _check_joining(list(changes.values()), ports, planned, faults)
-    warnings = _doubts(list(changes.values()), ports, planned)
     if any(change.gains() for change in changes.values()):
         for name, row in list_vnets(netris).items():
             if name not in changes:
@@ -81,7 +80,7 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
         faults += why_not_writable(step.vnet, step, params["allow_label_pinning"])
     refuse(faults)
     concerned = [change for name, change in changes.items() if name in asked or change.before != change.after]
-    return Plan(concerned, steps, moves, ports, joining, warnings)
+    return Plan(concerned, steps, moves, ports, joining, _doubts(concerned, ports, planned))
 
 
 def _check_joining(changes: list[Change], ports: Ports, planned: set[str], faults: list[str]) -> list[str]:
@@ -99,7 +98,7 @@ def _check_joining(changes: list[Change], ports: Ports, planned: set[str], fault
 
 
 def _doubts(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]:
-    """What may be a slip, but may as well be a server that has gone or is yet to come."""
+    """What may be a slip, but may as well be meant."""
     doubts = []
     for change in changes:
         for port, wish in change.request.ports.items():
@@ -109,6 +108,14 @@ def _doubts(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]
         for label, wish in change.request.labels.items():
             if wish.present and not ports.labelled(label):
                 doubts.append(f"Label {label} of V-Net {change.name} selects nothing: no server has iface.*={label}.")
+        for label, tagged in change.before.labels.items():
+            staying = [port for port in ports.labelled(label) if port in change.after.ports]
+            unlisted = [port for port in staying if not change.request.lists(port)]
+            if unlisted and change.after.labels.get(label) != tagged:
+                doubts.append(
+                    f"The change to label {label} does not reach {listing(unlisted)}, which stay in V-Net "
+                    f"{change.name} as direct members. List them in ports to change or remove them."
+                )
     return doubts[:MAX_FAULTS]
 
 
@@ -125,7 +132,7 @@ def _apply(netris: Netris, plan: Plan, allow_label_pinning: bool) -> dict[str, C
             old, body = vnet_write.prepare(netris, step, plan.ports, allow_label_pinning)
             unproved = name
             try:
-                vnet_write.send(netris, step, body)
+                netris.write("PUT", f"{PATH}/{old['id']}", body)
             except Refused as error:
                 if error.status < 500:
                     unproved = None
@@ -139,8 +146,12 @@ def _apply(netris: Netris, plan: Plan, allow_label_pinning: bool) -> dict[str, C
 
 def _half_way(error: TelemetryError, plan: Plan, seen: dict[str, Contents], unproved: str | None) -> TelemetryError:
     held = {change.name: change.claims(seen.get(change.name, change.before)) for change in plan.changes}
-    detached = [move for move in plan.moves if move.port not in held[move.source] and move.port not in held[move.target]]
+    detached = [
+        move for move in plan.moves if move.port not in held[move.source] and move.port not in held[move.target]
+    ]
     message = [str(error)]
+    if unproved:
+        message.append(f"V-Net {unproved} may have changed.")
     if seen:
         message.append(f"Already written: {listing(list(seen))}.")
     if detached:

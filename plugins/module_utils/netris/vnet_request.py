@@ -95,7 +95,7 @@ def _ports(item: Any) -> tuple[list[str], Wish]:
 def _labels(item: Any) -> tuple[list[str], Wish]:
     fields = _fields(item, LABEL_KEYS)
     name = _text(fields.get("name", ""))
-    if not name or name.startswith("iface.") and "=" in name:
+    if not name or (name.startswith("iface.") and "=" in name):
         raise InvalidInput(f"{item!r} is no label's value. For iface.eth3=storage on a server, give storage.")
     return [name], _wish(fields)
 

@@ -1,4 +1,4 @@
-"""One write of a V-Net. Netris takes only whole objects, so all that was read goes back, and a second read proves it."""
+"""One write of a V-Net. Netris takes only whole objects, so all goes back as read, and a second read proves it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..errors import TelemetryError, listing
 from .client import Json, Netris
 from .ports import Ports
 from .vnet_plan import Contents, Step, why_not_writable
-from .vnets import NO_VLAN, PATH, Attachment, is_untagged, labels_of, owner, port_name, read_vnet, vlan_of
+from .vnets import NO_VLAN, Attachment, is_untagged, labels_of, owner, port_name, read_vnet, vlan_of
 
 # What Netris changes by itself when a V-Net is written.
 VOLATILE = frozenset({"status", "provisioning", "modifiedDate", "portsCount"})
@@ -37,10 +37,6 @@ def prepare(netris: Netris, step: Step, ports: Ports, allow_label_pinning: bool)
             for label, tagged in step.after.labels.items()
         ]
     return now, body
-
-
-def send(netris: Netris, step: Step, body: Json) -> None:
-    netris.write("PUT", f"{PATH}/{step.vnet['id']}", body)
 
 
 def prove(netris: Netris, step: Step, old: Json) -> Json:
@@ -76,7 +72,9 @@ def prove(netris: Netris, step: Step, old: Json) -> Json:
 def _check_still_valid(now: Json, step: Step, touched: list[str], allow_label_pinning: bool) -> None:
     current = Contents.of(now)
     edited = [
-        port for port in touched if current.ports.get(port) not in (step.before.ports.get(port), step.after.ports.get(port))
+        port
+        for port in touched
+        if current.ports.get(port) not in (step.before.ports.get(port), step.after.ports.get(port))
     ]
     for what, read in (("name", lambda vnet: vnet["name"]), ("VLAN", vlan_of), ("owner", owner)):
         if read(now) != read(step.vnet):
@@ -126,7 +124,7 @@ def _canonical(value: Any) -> Any:
         return sorted((key, same) for key, each in value.items() if (same := _canonical(each))) or None
     if isinstance(value, list):
         return sorted((_canonical(each) for each in value), key=repr) or None
-    return None if value in (None, "") else str(value)
+    return None if value in (None, "", 0, "0") else str(value)
 
 
 def _differing(one: dict[str, Attachment], other: dict[str, Attachment]) -> list[str]:

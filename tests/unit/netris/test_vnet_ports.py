@@ -1,0 +1,213 @@
+import pytest
+
+from tests.lab.netris import ABSENT
+from tests.modules import fail, run
+
+MODULE = "netris_vnet_ports"
+VF0, VF1, VF2 = "pf0vf0-dpu1@gpu01", "pf0vf1-dpu1@gpu01", "pf1vf0-dpu1@gpu01"
+SWAP = [{"name": "blue", "ports": [VF1]}, {"name": "red", "ports": [VF0]}]
+REFUSAL = (400, {"isSuccess": False, "message": "Out of VNIs"})
+
+
+@pytest.fixture
+def controller(netris):
+    controller = netris.controller
+    controller.add_server("gpu01", dpus=1, tags=["iface.eth3=storage"])
+    controller.add_switch("leaf01")
+    controller.add_vnet("blue", tenant="Blue", vlan=100, ports=[VF0])
+    controller.add_vnet("red", tenant="Red", ports=[VF1], vpc="other")
+    return controller
+
+
+def on_write(controller, number, action):
+    """Calls action() in place of that write, which goes ahead if it returns None."""
+    controller.intercept = lambda request: (
+        action() if request.method == "PUT" and len(controller.writes()) == number else None
+    )
+
+
+def after_planning(controller, action):
+    """Calls action() once, before blue is read for its write."""
+
+    def intercept(request):
+        path = f"/api/v2/vnet/{controller.vnet('blue')['id']}"
+        if request.path == path and [each.path for each in controller.requests].count(path) == 2:
+            action()
+
+    controller.intercept = intercept
+
+
+def edit(controller, vnet, add=(), **fields):
+    stored = controller.vnets.named[vnet]
+    ports = [{"id": port["id"], "vlan": port["vlan"], "accessMode": port["untagged"]} for port in stored["ports"]]
+    controller.vnets.update(stored["id"], {**stored, "ports": [*ports, *add], **fields})
+
+
+def test_vfs_physical_functions_and_switch_ports_join_in_one_write(netris, controller):
+    controller.add_server("gpu02", dpus=1)
+    ports = [
+        {"interfaces": ["pf1vf0-dpu1", "eth9"], "servers": "gpu01, gpu02", "vlan": ""},
+        {"name": "swp1@leaf01", "tagged": "yes"},
+    ]
+    forecast = run(MODULE, check=True, vnet="blue", ports=ports, **netris.login)
+    assert not netris.writes()
+    result = run(MODULE, vnet="blue", ports=ports, **netris.login)
+    assert (result["changed"], result["vnets"], result["diff"]) == (True, forecast["vnets"], forecast["diff"])
+    assert "blue: swp1@leaf01 tagged 100\n" in result["diff"]["after"]
+    assert {port: way["tagged"] for port, way in controller.members("blue").items()} == {
+        **dict.fromkeys([VF0, VF2, "eth9@gpu01", "pf1vf0-dpu1@gpu02", "eth9@gpu02"], False),
+        "swp1@leaf01": True,
+    }
+    assert not run(MODULE, vnet="blue", ports=ports, **netris.login)["changed"]
+    assert len(netris.writes()) == 1
+
+
+def test_a_move_must_be_asked_for(netris, controller):
+    assert "or set move" in fail(MODULE, vnet="red", ports=[VF0], **netris.login)["msg"]
+    assert "in both" in fail(MODULE, vnet="red", ports=[{"name": VF0, "vlan": 7}], **netris.login)["msg"]
+    assert not netris.writes()
+    result = run(MODULE, vnet="red", ports=[VF0], move=True, **netris.login)
+    assert result["moved"] == [{"port": VF0, "from": "blue", "to": "red"}]
+    assert [write.body["name"] for write in netris.writes()] == ["blue", "red"]
+    assert (set(controller.members("blue")), set(controller.members("red"))) == (set(), {VF0, VF1})
+
+
+def test_a_trunk_is_shared_and_not_moved(netris, controller):
+    edit(controller, "blue", add=[{"name": "swp1@leaf01", "accessMode": False}])
+    run(MODULE, vnet="red", ports=[{"name": "swp1@leaf01", "vlan": 7}], move=True, **netris.login)
+    assert "swp1@leaf01" in controller.members("blue").keys() & controller.members("red").keys()
+
+
+def test_two_vfs_swap_tenants_with_one_extra_write(netris, controller):
+    run(MODULE, vnets=SWAP, prune=True, **netris.login)
+    assert [(write.body["name"], len(write.body["ports"])) for write in netris.writes()] == [
+        ("blue", 0),
+        ("red", 1),
+        ("blue", 1),
+    ]
+    assert (set(controller.members("blue")), set(controller.members("red"))) == ({VF1}, {VF0})
+
+
+@pytest.mark.parametrize(("number", "detached"), [(1, []), (2, [VF0]), (3, [VF1])])
+def test_a_swap_that_fails_half_way_says_so_and_the_next_run_completes_it(netris, controller, number, detached):
+    on_write(controller, number, lambda: REFUSAL)
+    result = fail(MODULE, vnets=SWAP, prune=True, **netris.login)
+    assert "Out of VNIs" in result["msg"]
+    assert result["changed"] == (number > 1)
+    assert [move["port"] for move in result["detached"]] == detached
+    assert sorted([*controller.members("blue"), *controller.members("red"), *detached]) == [VF0, VF1]
+    run(MODULE, vnets=SWAP, prune=True, **netris.login)
+    assert (set(controller.members("blue")), set(controller.members("red"))) == ({VF1}, {VF0})
+
+
+def test_a_removal_that_netris_ignores_stops_the_move(netris, controller):
+    on_write(controller, 1, lambda: (200, {"isSuccess": True, "data": {}}))
+    result = fail(MODULE, vnet="red", ports=[VF0], move=True, **netris.login)
+    assert f"{VF0} is untagged instead of absent" in result["msg"]
+    assert len(netris.writes()) == 1
+
+
+def test_the_second_read_finds_what_else_changed(netris, controller):
+    on_write(controller, 1, lambda: controller.vnets.named["blue"].update(customAnycastMac="02:00:00:00:00:01"))
+    result = fail(MODULE, vnet="blue", ports=[VF2], **netris.login)
+    assert "customAnycastMac was '' and is '02:00:00:00:00:01'" in result["msg"]
+    assert result["changed"]
+
+
+def test_an_edit_between_plan_and_write_survives(netris, controller):
+    after_planning(controller, lambda: edit(controller, "blue", add=[{"name": "swp2@leaf01"}], tags=["theirs"]))
+    run(MODULE, vnet="blue", ports=[VF2], prune=True, **netris.login)
+    assert set(controller.members("blue")) == {VF2, "swp2@leaf01"}
+    assert controller.vnet("blue")["tags"] == ["theirs"]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "named"),
+    [
+        ({"add": [{"name": VF2, "accessMode": False}]}, VF2),
+        ({"vlan": 101}, "its VLAN"),
+        ({"portTags": [{"name": "storage", "accessMode": True}]}, "its labels"),
+    ],
+)
+def test_an_edit_that_the_plan_rests_on_stops_the_write(netris, controller, theirs, named):
+    after_planning(controller, lambda: edit(controller, "blue", **theirs))
+    assert f"edited V-Net blue ({named})" in fail(MODULE, vnet="blue", ports=[VF2], **netris.login)["msg"]
+    assert not netris.writes()
+
+
+def test_all_faults_are_named_before_any_write(netris, controller):
+    controller.add_server("theirs", tenant="Green")
+    controller.add_switch("far", site="dc2")
+    controller.add_vnet("routed", l3vpn=True)
+    controller.add_vnet("aware", vlanAware=True)
+    faults = [
+        ("pf0vf2-dpu1@gpu01", "beyond the 4 VFs of dpu1@gpu01. Choose from pf0vf0-dpu1 to pf0vf1-dpu1 and pf1vf0"),
+        ("pf0vf0-dpu2@gpu01", "DPUs are: dpu1"),
+        ("pf0vf0@gpu01", "no port pf0vf0@gpu01. Near matches: pf0vf0-dpu1@gpu01"),
+        ("eth1@gpu1", "no server or switch gpu1. Near matches: gpu01"),
+        ("eth1@theirs", "belongs to tenant Green, and V-Net blue to Blue"),
+        ("swp1@far", "at site dc2"),
+        ("swp1", "is not port@node"),
+        ([VF0], "flatten"),
+        ({"name": "swp1@leaf01", "vlan": 7}, "all its members take 100"),
+        ({"name": "swp2@leaf01", "vlan": 4095}, "from 2 to 4094"),
+        ({"name": "swp2@leaf01", "taged": True}, "taged is not known"),
+        ({"interfaces": ["eth1"]}, "names no port"),
+        (VF2, f"{VF2} would be untagged in both V-Nets blue and red"),
+        ({"name": VF2, "state": "absent"}, "listed twice"),
+    ]
+    vnets = [
+        {"name": "blue", "ports": [port for port, _ in faults]},
+        {"name": "red", "ports": [VF2, {"name": "swp3@leaf01", "tagged": True}]},
+        {"name": "routed", "ports": ["swp4@leaf01"]},
+        {"name": "aware", "ports": ["swp5@leaf01"]},
+        {"name": "bleu"},
+    ]
+    message = fail(MODULE, vnets=vnets, move=True, **netris.login)["msg"]
+    others = ["needs both vlan and tagged", "routed is an L3VPN", "aware is VLAN-aware", "Near matches: blue"]
+    assert [text for text in [*(text for _, text in faults), *others] if text not in message] == []
+    assert not netris.writes()
+
+
+@pytest.mark.parametrize(("wait", "heartbeat", "word"), [(0, "critical", "critical"), (0.01, ABSENT, "unknown")])
+def test_a_vf_whose_agent_is_silent_stays_where_it_is(netris, controller, wait, heartbeat, word):
+    controller.set_heartbeat("dpu1@gpu01", heartbeat)
+    message = fail(MODULE, vnet="red", ports=[VF0], move=True, wait_timeout=wait, **netris.login)["msg"]
+    assert f"dpu1@gpu01 (heartbeat {word})" in message
+    assert not netris.writes()
+    assert run(MODULE, check=True, vnet="red", ports=[VF2], wait_timeout=0, require_heartbeat=False, **netris.login)
+    assert run(MODULE, vnet="blue", ports=["eth1@gpu01"], prune=True, wait_timeout=0, **netris.login)["changed"]
+
+
+@pytest.mark.parametrize("late", ["/api/v2/dashboard/agent-heartbeats", "/api/v2/ports"])
+def test_a_vf_is_waited_for(netris, controller, late):
+    def empty_at_first(request):
+        if request.path == late and [each.path for each in controller.requests].count(late) <= 2:
+            return 200, {"isSuccess": True, "data": []}
+        return None
+
+    controller.intercept = empty_at_first
+    run(MODULE, vnet="blue", ports=[VF2], wait_timeout=5, **netris.login)
+    assert VF2 in controller.members("blue")
+
+
+def test_only_check_mode_believes_in_planned_vfs(netris, controller):
+    new = "pf0vf0-dpu2@gpu01"
+    options = {"vnet": "blue", "ports": [new], "planned_vfs": [new], "wait_timeout": 0, **netris.login}
+    assert run(MODULE, check=True, **options)["vnets"][0]["added"] == [new]
+    assert "Register it first" in fail(MODULE, **options)["msg"]
+
+
+def test_labels(netris, controller):
+    def refusal(**options):
+        return fail(MODULE, **options, **netris.login)["msg"]
+
+    assert run(MODULE, vnet="blue", labels=["storage"], prune=True, **netris.login)["changed"]
+    assert set(controller.members("blue")) == {VF0, "eth3@gpu01"}
+    assert not run(MODULE, vnet="blue", labels=["storage"], ports=[VF0], prune=True, **netris.login)["changed"]
+    assert "Set allow_label_pinning" in refusal(vnet="blue", ports=[VF2])
+    assert "label storage selects it" in refusal(vnet="blue", ports=[{"name": "eth3@gpu01", "state": "absent"}])
+    assert "Label storage puts it in blue" in refusal(vnet="red", labels=["storage"], move=True)
+    vnets = [{"name": "red", "labels": ["storage"]}, {"name": "blue", "labels": [], "prune": True}]
+    run(MODULE, vnets=vnets, move=True, allow_label_pinning=True, **netris.login)
+    assert (set(controller.members("blue")), set(controller.members("red"))) == ({VF0}, {VF1, "eth3@gpu01"})
