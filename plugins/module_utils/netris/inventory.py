@@ -28,7 +28,7 @@ def read_hosts(netris: Netris) -> Json:
             f"{netris.source} has servers whose names Ansible or SSH would misread: {listing(unusable)}. "
             "Rename them, without {, @ or a leading -."
         )
-    hosts = [[name, variables] for server in servers for name, variables in _hosts_of(server)]
+    hosts = [host for server in servers for host in _hosts_of(server)]
     return {"hosts": hosts, "warnings": _warnings(netris, dict(hosts))}
 
 
