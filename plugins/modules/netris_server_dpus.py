@@ -84,7 +84,7 @@ options:
     default: false
   allow_server_recreation:
     description:
-      - Permit changing port mappings or a VF count. Netris can do that only by deleting the server and creating it again.
+      - Permit changing port mappings or a VF count, by deleting the server and creating it again.
       - Every port of the server, VF or not, loses its V-Net memberships and its own settings, so its traffic stops.
         The server gets a new id. Its addresses, links, labels, custom data and other DPUs are written back.
       - If Netris refuses the new server, the old one is created again. If the run dies in between, the next run with
@@ -92,8 +92,9 @@ options:
     type: bool
     default: false
   backup_dir:
-    description: Where a server is kept, for its owner's eyes only, from before its deletion until it is back. In AWX,
-      choose a folder that outlasts the job.
+    description:
+      - Where a copy of a server is kept, with mode 0600, from before its deletion until it is back.
+      - In AWX, choose a folder that outlasts the job.
     type: path
     default: ~/.ansible/netris
   port_map_types:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -10,7 +11,9 @@ from .client import Json, Netris
 from .names import unknown
 
 HARDWARE = "/api/v2/hw"
-UPLINKS = (1, 2)  # their dpuPortNumber
+UPLINKS = {"port1": 1, "port2": 2}  # with their dpuPortNumber
+MGMT = "mgmt_port"
+ROLES = (*UPLINKS, MGMT)
 MAX_EXPLAINED = 10  # a search for near matches reads every name
 
 
@@ -72,10 +75,15 @@ def dpus_of(server: Json) -> list[Dpu]:
         ) from None
 
 
-def mappings(raw: Json) -> dict[int, str]:
-    """The server's port for each mapped dpuPortNumber of one element of `dpus`."""
-    ports = {int(entry["dpuPortNumber"]): port_name(entry) for entry in raw.get("portmap") or []}
-    return {number: port for number, port in ports.items() if port}
+def mappings(raw: Json) -> dict[str, str]:
+    """The server's port for each of the ROLES that one element of `dpus` maps."""
+    return {role_of(entry): port_name(entry) for entry in raw.get("portmap") or [] if port_name(entry)}
+
+
+def role_of(entry: Json) -> str:
+    """The MGMT port's number is not public and may repeat an uplink's, so a telling type comes first."""
+    role = f"port{entry['dpuPortNumber']}"
+    return role if role in UPLINKS and not re.search("mgmt|manage", str(entry.get("type")).lower()) else MGMT
 
 
 def port_name(entry: Json) -> str:
@@ -89,7 +97,7 @@ def _dpu(raw: Json) -> Dpu:
         index=int(raw["index"]),
         serial_number=_text(raw.get("serialNumber")),
         vf_count=int(raw.get("vfCount") or 0),
-        ports=2 if mappings(raw).keys() >= set(UPLINKS) else 1,
+        ports=2 if mappings(raw).keys() >= UPLINKS.keys() else 1,
         management_address=_address(raw.get("mgmtAddress")),
         loopback_address=_address(raw.get("mainAddress")),
         asn=None if asn == "0" else asn,
