@@ -51,7 +51,6 @@ cache_timeout: 600
 """
 
 import hashlib
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -63,31 +62,23 @@ from ..module_utils.dpf.inventory import GROUP, groups_of, read_hosts
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import AUTH_OPTIONS
 from ..plugin_utils.inventory import WholeInventory
-from ..plugin_utils.kube_auth import authentication, checked_timeout
-
-FILE_OPTIONS = ("kubeconfig", "ca_cert", "ssl_ca_cert", "client_cert", "cert_file", "client_key", "key_file")
+from ..plugin_utils.options import checked_timeout
 
 
 class InventoryModule(WholeInventory, Cacheable):
     NAME = "aifabric.telemetry.dpus"
     FILE_ENDING = "dpus"
+    CONNECTION = AUTH_OPTIONS
+    FILE_OPTIONS = ("kubeconfig", "ca_cert", "ssl_ca_cert", "client_cert", "cert_file", "client_key", "key_file")
 
     def populate(self, path: str, settings: Mapping[str, Any], use_cache: bool) -> None:
-        found = self._read(path, self._authentication(path, settings), use_cache)
+        found = self._read(path, self.connection(path, settings), use_cache)
         for warning in found["warnings"]:
             self.display.warning(warning)
         self.inventory.add_group(GROUP)
         for host, variables in found["hosts"].items():
             # Before 2.19, ansible-core templates any text that is not marked.
             self.add_host(host, [GROUP, *groups_of(variables)], wrap_var(variables))
-
-    def _authentication(self, path: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-        """Unknown keys are refused: a misspelt kubeconfig would list the environment's cluster instead."""
-        given = {key: value for key, value in settings.items() if key in AUTH_OPTIONS or not self.has_option(key)}
-        for key in FILE_OPTIONS:
-            if given.get(key) and isinstance(given[key], str):
-                given[key] = os.path.join(os.path.dirname(path), os.path.expanduser(given[key]))
-        return authentication(given, "dpus", "inventory")
 
     def _read(self, path: str, auth: dict[str, Any], use_cache: bool) -> dict[str, Any]:
         namespace, timeout = str(self.get_option("namespace")), checked_timeout(self.get_option("timeout"))

@@ -54,28 +54,27 @@ cache_timeout: 600
 """
 
 import hashlib
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from ansible.plugins.inventory import Cacheable
 from ansible.utils.unsafe_proxy import wrap_var
 
-from ..module_utils.errors import InvalidInput
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.inventory import GROUPS, groups_of, read_hosts
 from ..module_utils.netris.options import NETRIS_OPTIONS
 from ..plugin_utils.inventory import WholeInventory
-from ..plugin_utils.kube_auth import checked_timeout
-from ..plugin_utils.options import validated
+from ..plugin_utils.options import checked_timeout
 
 
 class InventoryModule(WholeInventory, Cacheable):
     NAME = "aifabric.telemetry.netris"
     FILE_ENDING = "netris"
+    CONNECTION = NETRIS_OPTIONS
+    FILE_OPTIONS = ("ca_cert",)
 
     def populate(self, path: str, settings: Mapping[str, Any], use_cache: bool) -> None:
-        found = self._read(path, self._login(path, settings), use_cache)
+        found = self._read(path, self.connection(path, settings), use_cache)
         for warning in found["warnings"]:
             self.display.warning(warning)
         for group in GROUPS.values():
@@ -84,27 +83,13 @@ class InventoryModule(WholeInventory, Cacheable):
             # Before 2.19, ansible-core templates any text that is not marked.
             self.add_host(host, groups_of(variables), wrap_var(variables))
 
-    def set_options(self, task_keys: Any = None, var_options: Any = None, direct: Any = None) -> None:
-        """Ansible's own check would quote a password that YAML read as a list or a mapping."""
-        super().set_options(task_keys, var_options, {**(direct or {}), "password": None})
-
-    def _login(self, path: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-        """Not by get_option, which takes a misspelt validate_certs value for false and ignores a misspelt key."""
-        given = {key: value for key, value in settings.items() if key in NETRIS_OPTIONS or not self.has_option(key)}
-        if isinstance(given.get("password"), (bool, list, Mapping)):
-            raise InvalidInput("password is not text. Put it in quotes.")
-        if given.get("ca_cert") and isinstance(given["ca_cert"], str):
-            given["ca_cert"] = os.path.join(os.path.dirname(path), os.path.expanduser(given["ca_cert"]))
-        login = validated(NETRIS_OPTIONS, given, "netris", "inventory")
-        checked_timeout(login["timeout"])
-        return login
-
     def _read(self, path: str, login: Mapping[str, Any], use_cache: bool) -> dict[str, Any]:
+        checked_timeout(login["timeout"])
         netris = Netris(login)
         if not self.get_option("cache"):
             return read_hosts(netris)
         # The environment can point one file at several controllers, and each user sees other servers.
-        view = hashlib.sha256(f"{netris.url} {login['username']}".encode()).hexdigest()[:16]
+        view = hashlib.sha256(f"{netris.url} {netris.username}".encode()).hexdigest()[:16]
         key = f"{self.get_cache_key(path)}_{view}"
         found = self.cache.get(key) if use_cache else None
         if found is None:

@@ -106,7 +106,8 @@ from ansible.utils.display import Display
 from ..module_utils.dpf.discovery import Discovery
 from ..module_utils.dpf.targets import as_result
 from ..module_utils.errors import InvalidInput, TelemetryError
-from ..plugin_utils.kube_auth import authentication, checked_timeout
+from ..module_utils.kube_options import AUTH_OPTIONS
+from ..plugin_utils.options import checked_timeout, validated
 
 OWN_OPTIONS = (
     "source",
@@ -127,7 +128,7 @@ class LookupModule(LookupBase):
         self.set_options(var_options=variables, direct={key: value for key, value in own.items() if value is not None})
         try:
             options = {key: self.get_option(key) for key in OWN_OPTIONS}
-            return self._targets(terms, options, authentication(given, "dpu_targets", "lookup"))
+            return self._targets(terms, options, validated(AUTH_OPTIONS, given, "dpu_targets", "lookup"))
         except TelemetryError as error:
             message = str(error)
         raise AnsibleLookupError(message)  # outside the except block, where Ansible would repeat the cause

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleParserError
 from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
 
-from ..module_utils.errors import TelemetryError
+from ..module_utils.errors import InvalidInput, TelemetryError
+from .options import validated
 
 
 class WholeInventory(BaseInventoryPlugin, Constructable):
     FILE_ENDING: str  # of the names of the plugin's files, before .yml or .yaml
+    CONNECTION: Mapping[str, Mapping[str, Any]] = {}  # the options that it shares with modules
+    FILE_OPTIONS: tuple[str, ...] = ()  # those of them that are paths
 
     def populate(self, path: str, settings: Mapping[str, Any], use_cache: bool) -> None:
         """Calls add_host for each host. `settings` is the content of the file at `path`."""
@@ -32,6 +36,22 @@ class WholeInventory(BaseInventoryPlugin, Constructable):
             # Ansible only warns of a source that fails, and runs on the rest. Our playbooks stop at this mark.
             inventory.set_variable("all", "_telemetry_inventory_failed", True)
             raise AnsibleParserError(str(error)) from None
+
+    def set_options(self, task_keys: Any = None, var_options: Any = None, direct: Any = None) -> None:
+        """Ansible's own check would quote a secret that YAML read as a list or a mapping."""
+        others = {key: value for key, value in (direct or {}).items() if key not in self.CONNECTION}
+        super().set_options(task_keys, var_options, others)
+
+    def connection(self, path: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Not by get_option, which ignores a misspelt key, and so would list the environment's cluster instead."""
+        given = {key: value for key, value in settings.items() if key in self.CONNECTION or not self.has_option(key)}
+        for key, option in self.CONNECTION.items():
+            if option.get("no_log") and option["type"] == "str" and isinstance(given.get(key), (bool, list, Mapping)):
+                raise InvalidInput(f"{key} is not text. Put it in quotes.")
+        for key in self.FILE_OPTIONS:
+            if given.get(key) and isinstance(given[key], str):
+                given[key] = os.path.join(os.path.dirname(path), os.path.expanduser(given[key]))
+        return validated(self.CONNECTION, given, self.FILE_ENDING, "inventory")
 
     def add_host(self, host: str, groups: Iterable[str], variables: Mapping[str, Any]) -> None:
         """Also applies the options compose, groups and keyed_groups."""

@@ -23,3 +23,9 @@ def validated(spec: Mapping[str, Any], given: Mapping[str, Any], plugin: str, pl
     if checked.error_messages:
         raise InvalidInput(" ".join(checked.error_messages))
     return checked.validated_parameters
+
+
+def checked_timeout(timeout: float) -> float:
+    if not 0 < timeout <= 86400:
+        raise InvalidInput(f"timeout is {timeout}. Give a positive number of seconds, at most 86400.")
+    return timeout
