@@ -10,7 +10,7 @@ import contextlib
 import shutil
 
 from tests.lab import ufm_server
-from tests.lab.cluster.control_plane import _make_certificate
+from tests.lab.certificates import make_certificate
 from tests.lab.ufm_server import STATE
 
 USERNAME, PASSWORD, TOKEN = "admin", "synthetic-MARKER-password", "synthetic-MARKER-token"
@@ -47,11 +47,9 @@ def running_ufm(host):
     lab, name = host.lab, f"{host.name}-ufm"
     folder = lab.directory / name
     folder.mkdir(exist_ok=True)
-    _make_certificate(folder, "ca", "basicConstraints=critical,CA:TRUE", "keyUsage=keyCertSign")
+    make_certificate(folder, "ca", "basicConstraints=critical,CA:TRUE", "keyUsage=keyCertSign")
     names = f"subjectAltName=DNS:{host.name},IP:{host.address},IP:127.0.0.1"
-    _make_certificate(
-        folder, "ufm", names, "authorityKeyIdentifier=keyid", signer=["-CA", "ca.crt", "-CAkey", "ca.key"]
-    )
+    make_certificate(folder, "ufm", names, "authorityKeyIdentifier=keyid", signer=["-CA", "ca.crt", "-CAkey", "ca.key"])
     shutil.copytree(folder, host.path(STATE))
     for path, text in {**SCRIPTS, **dict.fromkeys(TI_INIS, TI_INI), STATE / "actions": ""}.items():
         host.path(path).parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,6 @@
 
 import base64
 import os
-import subprocess
 
 import dns.exception
 import dns.message
@@ -10,6 +9,7 @@ import dns.query
 import dns.rcode
 import yaml
 
+from tests.lab.certificates import make_certificate
 from tests.lab.cluster import api
 from tests.lab.core import CONTROLLER_ADDRESS
 
@@ -43,8 +43,8 @@ def start(lab):
 def _write_files(lab):
     folder = api.folder(lab)
     folder.mkdir(exist_ok=True)
-    _make_certificate(folder, "ca", "basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign")
-    _make_certificate(
+    make_certificate(folder, "ca", "basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign")
+    make_certificate(
         folder,
         "server",
         "basicConstraints=critical,CA:FALSE",
@@ -65,14 +65,6 @@ def _write_files(lab):
         f".:53 {{\n  bind {DNS_ADDRESS}\n  errors\n"
         f"  kubernetes cluster.local {{\n    kubeconfig {api.kubeconfig(lab, api.STAND_IN)} lab\n  }}\n}}\n"
     )
-
-
-def _make_certificate(folder, name, *extensions, signer=()):
-    command = ["openssl", "req", "-config", os.devnull, "-x509", "-nodes", "-days", "30", "-subj", f"/CN=lab-{name}"]
-    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
-    for extension in ("subjectKeyIdentifier=hash", *extensions):
-        command += ["-addext", extension]
-    subprocess.run([*command, *signer], cwd=folder, check=True, capture_output=True, timeout=30)
 
 
 def _kubeconfig(lab, user):

@@ -7,7 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.lab.cluster.control_plane import _make_certificate
+from tests.lab.certificates import make_certificate
 from tests.lab.netris.controller import PASSWORD, USERNAME, Controller
 
 LAB_ADDRESS, LAB_PORT = "198.18.244.1", 8443
@@ -44,9 +44,9 @@ class _Handler(BaseHTTPRequestHandler):
 class StandIn(ThreadingHTTPServer):
     def __init__(self, folder, address, port):
         super().__init__((address, port), _Handler)
-        _make_certificate(folder, "ca", "basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign")
+        make_certificate(folder, "ca", "basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign")
         extensions = f"subjectAltName=IP:{address}", "authorityKeyIdentifier=keyid"
-        _make_certificate(folder, "netris", *extensions, signer=["-CA", "ca.crt", "-CAkey", "ca.key"])
+        make_certificate(folder, "netris", *extensions, signer=["-CA", "ca.crt", "-CAkey", "ca.key"])
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._tls.load_cert_chain(folder / "netris.crt", folder / "netris.key")
         self.url, self.ca_cert = f"https://{address}:{self.server_port}", str(folder / "ca.crt")
