@@ -50,6 +50,8 @@ def test_mappings_are_loaded_kept_apart_and_removed(lab, monitoring, login, tmp_
         small = held()
         assert len(small) == 1
 
+        assert run("monitoring_tenants", check=True, **large)["changed"]
+        assert held() == small
         assert run("monitoring_tenants", **large)["vf_count"] == 32_000
         assert len(held()) > 2
         run("monitoring_content", **login, rules={})
