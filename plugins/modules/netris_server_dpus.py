@@ -4,7 +4,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: netris_server_dpus
 short_description: Register the BlueField DPUs of servers in Netris
-version_added: 0.2.0
+version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
   - Adds, changes and removes DPUs of servers that are in Netris's inventory. Netris then generates their VFs.

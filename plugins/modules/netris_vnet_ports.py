@@ -4,7 +4,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: netris_vnet_ports
 short_description: Put VFs, physical functions and switch ports into Netris V-Nets
-version_added: 0.2.0
+version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
   - Changes the members of V-Nets that exist. The whole request is checked before the first write.
