@@ -34,6 +34,12 @@ $(TOOLS)/python39/done: requirements.txt | prerequisites
 	$(INSTALL) requirements.txt docker
 	@touch $@
 
+# Galaxy's importer pins its own ansible-lint, so the tools that check the tarball live apart.
+$(TOOLS)/packaging/done: tests/setup/requirements-packaging.txt | prerequisites
+	$(CREATE) python=3.13 pip
+	$(INSTALL) tests/setup/requirements-packaging.txt
+	@touch $@
+
 $(TOOLS)/prometheus/done: tests/setup/prometheus.sh | debian-packages
 	tests/setup/prometheus.sh $(@D)
 	@touch $@
