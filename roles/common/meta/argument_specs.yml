@@ -1,0 +1,43 @@
+---
+argument_specs:
+  main:
+    short_description: Check the variables that the playbooks themselves read, before any host is touched
+    description:
+      - Every playbook starts with this role. The other roles list the variables of their own parts.
+      - Each may come as text, as from a survey. Unless its description says otherwise, blank and null mean the default.
+    options:
+      telemetry_hostlist_file:
+        description: The path of a hostlist on the controller, instead of an inventory.
+        type: raw
+      telemetry_hostlist_text:
+        description: The text of a hostlist, or a list of its lines, instead of an inventory.
+        type: raw
+      utm_host:
+        description: With a hostlist, the host that runs UTM. By default C(localhost), if C(utm_image) is set.
+        type: raw
+      ufm_telemetry_retired_hosts:
+        description: Hosts that are gone for good, to take out of UTM and Prometheus. A list, or text with commas or lines.
+        type: raw
+      ufm_telemetry_upgrade_batch:
+        description: Hosts in a batch of C(upgrade), as a number or a percentage, or a list of those. 1 by default.
+        type: raw
+      telemetry_remove:
+        description:
+          - The parts that C(remove) removes, of V(ufm_telemetry), V(utm), V(dts) and V(monitoring). A list, or text with commas or lines.
+          - The first two if it is not set. C(remove) refuses a blank one.
+        type: raw
+      telemetry_purge_data:
+        description: Whether C(remove) also deletes the data of those parts. False by default.
+        type: raw
+      telemetry_report_dir:
+        description: A folder on the controller for the C(health.json) and C(health.html) of C(verify). By default, no files.
+        type: raw
+      telemetry_kubeconfig:
+        description: The kubeconfig of every part that names none of its own, as a path or a mapping.
+        type: raw
+      telemetry_kube_context:
+        description: That kubeconfig's context.
+        type: raw
+      telemetry_kube_auth:
+        description: Any other authentication options of the Kubernetes modules, such as C(host) and C(api_key).
+        type: raw
