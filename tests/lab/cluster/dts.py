@@ -51,15 +51,17 @@ PORT_GAUGES = {
     "current_link_width": 16,
     "max_link_width": 16,
 }
+LINK_DOWN = {"ib_port_state": 1, "hw_port_state": 1}
 
 
-def metrics(dpu, seconds):
+def metrics(dpu, seconds, links_down=()):
     lines = []
     for netdev, hca in UPLINKS.items():
         labels = f'source="{dpu}",hca="{hca}"'
         lines += [f"{netdev}_eth_{name}{{{labels}}} {int(rate * seconds)}" for name, rate in INTERFACE_COUNTERS.items()]
         lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in PORT_COUNTERS.items()]
-        lines += [f"{name}{{{labels}}} {value}" for name, value in PORT_GAUGES.items()]
+        gauges = {**PORT_GAUGES, **(LINK_DOWN if [dpu, hca] in links_down else {})}
+        lines += [f"{name}{{{labels}}} {value}" for name, value in gauges.items()]
         labels += f',device_name="{netdev}"'
         lines += [f"{name}{{{labels}}} {int(rate * seconds)}" for name, rate in ETHTOOL_COUNTERS.items()]
     for netdev, weight in VF_WEIGHTS.items():
@@ -72,11 +74,11 @@ def metrics(dpu, seconds):
 
 @functools.lru_cache(maxsize=1)
 def _listeners(lab, _version):
-    """The DPUs that answer, by address, and the ports that they answer on."""
+    """The DPUs that answer, by address; the ports that they answer on; and their dead links."""
     known = state.read(lab)
     silent = set(known["silent"])
     names = {dpu["address"]: dpu["name"] for dpu in known["dpus"] if dpu["address"] not in silent}
-    return names, {number for ports in known["node_ports"].values() for number in ports.values()}
+    return names, {number for ports in known["node_ports"].values() for number in ports.values()}, known["links_down"]
 
 
 async def _answer(lab, started, reader, writer):
@@ -85,12 +87,12 @@ async def _answer(lab, started, reader, writer):
     with contextlib.closing(writer), contextlib.suppress(*gone):
         request = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), 10)
         stat = state.file(lab).stat()
-        names, ports = _listeners(lab, (stat.st_ino, stat.st_mtime_ns))
+        names, ports, links_down = _listeners(lab, (stat.st_ino, stat.st_mtime_ns))
         if address not in names or port not in ports:
             return
         status, body = "404 Not Found", ""
         if request.startswith((b"GET /metrics ", b"GET /metrics?")):
-            status, body = "200 OK", metrics(names[address], time.monotonic() - started)
+            status, body = "200 OK", metrics(names[address], time.monotonic() - started, links_down)
         # No Content-Type: Prometheus 3 refuses such a target unless the job names a fallback protocol.
         writer.write(f"HTTP/1.1 {status}\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n{body}".encode())
         await writer.drain()

@@ -15,6 +15,7 @@ EMPTY = {
     "owners": [],  # [namespace, name] of each deployment or standalone service that has its own DPUs
     "without_hostnames": [],  # likewise
     "silent": [],  # addresses
+    "links_down": [],  # [DPU, HCA]
     "node_ports": {},  # DPUService uid: {port name: DPU-side nodePort}
     "node_effects": [],
     "timers": {},

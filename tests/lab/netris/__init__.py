@@ -5,6 +5,7 @@ Unit tests have the fixture `netris`. Elsewhere, `with serving(folder) as netris
     run("netris_dpu_info", **netris.login)      url, username, password, ca_cert; netris.environment has NETRIS_*
     netris.requests, netris.writes()            Request(method, path, params, body); writes leave the logins out
     netris.requests.clear()
+    with netris.down(): ...                     nothing listens
     controller = netris.controller              or Controller(), and client(controller) for a Netris with no socket
 
 Arranging sends no request. Each add_* returns the stored object in its by-id shape, which a test may edit:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import socket
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -76,6 +77,20 @@ class StandIn(ThreadingHTTPServer):
         self.controller = Controller()
         return self
 
+    def start(self):
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    @contextlib.contextmanager
+    def down(self):
+        """Refuses new connections, and comes back on the same port with all that it knew."""
+        self.shutdown()
+        self.socket.close()
+        try:
+            yield
+        finally:
+            self.socket = socket.create_server(self.server_address)
+            self.start()
+
     def client(self):
         return client(self.controller)
 
@@ -89,7 +104,7 @@ class StandIn(ThreadingHTTPServer):
 def serving(folder, address="127.0.0.1", port=0):
     folder.mkdir(exist_ok=True)
     with StandIn(folder, address, port) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        server.start()
         try:
             yield server
         finally:
