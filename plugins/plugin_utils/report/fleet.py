@@ -1,0 +1,85 @@
+"""Hosts and DPUs: a tile on the map for each, and a row with its chains."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from .states import LINKS, OK, State, state_of
+from .text import Json, natural
+
+Causes = dict[str, list[int]]
+NAMED_TILES, LARGE_TILES = 64, 1200  # the most members for each size of tile
+LINK_ORDER = {name: place for place, name in enumerate(LINKS)}
+
+
+class Chain(NamedTuple):
+    label: str
+    links: list[tuple[str, State]]
+
+
+class Member(NamedTuple):
+    anchor: str
+    name: str
+    host: str
+    state: State
+    chains: list[Chain]
+    faults: list[int]
+    keywords: str
+
+
+class Fleet(NamedTuple):
+    anchor: str
+    title: str
+    noun: str
+    members: list[Member]  # by name, so that a rack that is down shows as a block on the map
+
+    @property
+    def tiles(self) -> str:
+        return "named" if len(self.members) <= NAMED_TILES else "large" if len(self.members) <= LARGE_TILES else "small"
+
+    @property
+    def counts(self) -> list[tuple[State, int]]:
+        return sorted(Counter(member.state for member in self.members).items())
+
+    @property
+    def troubled(self) -> list[Member]:
+        return sorted((member for member in self.members if member.state is not OK), key=lambda member: member.state)
+
+    @property
+    def healthy(self) -> list[Member]:
+        return [member for member in self.members if member.state is OK]
+
+
+def hosts(health: Json, causes: Causes) -> Fleet:
+    members = []
+    for number, host in enumerate(_by_name(health.get("hosts", []))):
+        instances = _by_name(host.get("instances", []))
+        chains = [_chain(f"{ti.get('port', '')} {ti.get('hca', '')}".strip(), ti) for ti in instances]
+        members.append(_member(f"h{number}", host, chains, [ti.get("name", "") for ti in instances], causes))
+    return Fleet("hosts", "Hosts", "host", members)
+
+
+def dpus(health: Json, causes: Causes) -> Fleet:
+    ordered = enumerate(_by_name(health.get("dpus", [])))
+    return Fleet("dpus", "DPUs", "DPU", [_member(f"d{n}", dpu, [_chain("", dpu)], [], causes) for n, dpu in ordered])
+
+
+def _by_name(items: list[Json]) -> list[Json]:
+    return sorted(items, key=lambda item: natural(item.get("name", "")))
+
+
+def _chain(label: str, item: Json) -> Chain:
+    """The order is ours, because JSON that was stored with sorted keys has lost it."""
+    links = item.get("links", {})
+    names = sorted(links, key=lambda name: LINK_ORDER.get(name, len(LINKS)))
+    return Chain(label, [(LINKS.get(name, name), state_of(links[name])) for name in names])
+
+
+def _member(anchor: str, item: Json, chains: list[Chain], parts: list[str], causes: Causes) -> Member:
+    name, host, state = item.get("name", ""), item.get("host", ""), state_of(item.get("state"))
+    faults = sorted({number for part in (name, *parts) for number in causes.get(part, [])})
+    # Every row has every link, so only those that are not well can tell rows apart.
+    broken = [link for chain in chains for link, link_state in chain.links if link_state is not OK]
+    words = (name, host, state.word, *parts, *(chain.label for chain in chains), *broken)
+    return Member(anchor, name, host, state, chains, faults, " ".join(dict.fromkeys(filter(None, words))))
