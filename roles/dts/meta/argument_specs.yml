@@ -14,9 +14,10 @@ argument_specs:
           type: str
           default: "{{ telemetry_kube_context | default('') }}"
         dts_auth:
-          description: Any other authentication options of the Kubernetes modules, such as C(host) and C(api_key).
+          description:
+            - Any other authentication options of the Kubernetes modules, such as C(host) and C(api_key).
+            - Defaults to C(telemetry_kube_auth).
           type: dict
-          default: "{{ telemetry_kube_auth | default({}) }}"
         dts_namespace:
           description: The namespace of DPF's objects.
           type: str

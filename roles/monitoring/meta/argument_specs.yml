@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Install kube-prometheus-stack, or use the cluster's own, and make it scrape DTS
+    description: Then waits until Prometheus is available and has loaded the content.
     options:
       monitoring_cluster: &cluster
         description: The host of monitoring_clusters whose settings other hosts take.
@@ -53,13 +54,15 @@ argument_specs:
         type: str
         default: "{{ hostvars[_monitoring_source].monitoring_prometheus_ca_cert | default('') }}"
       monitoring_request_timeout: &request_timeout
-        description: Seconds for one request.
+        description:
+          - Seconds for one request.
+          - Defaults to the monitoring cluster's value, or V(30).
         type: float
-        default: "{{ hostvars[_monitoring_source].monitoring_request_timeout | default(30) }}"
       monitoring_wait_timeout: &wait_timeout
-        description: Seconds for the stack to be there, and for Prometheus to load what was added.
+        description:
+          - Seconds for the stack to be there, and for Prometheus to load what was added.
+          - Defaults to the monitoring cluster's value, or V(600).
         type: float
-        default: "{{ hostvars[_monitoring_source].monitoring_wait_timeout | default(600) }}"
       monitoring_chart:
         description: A name in the repository, an oci:// reference, or an archive's path on the controller.
         type: str
@@ -93,9 +96,10 @@ argument_specs:
         type: bool
         default: false
       monitoring_helm_timeout: &helm_timeout
-        description: Seconds for each step of Helm.
+        description:
+          - Seconds for each step of Helm.
+          - Defaults to C(monitoring_wait_timeout).
         type: float
-        default: "{{ monitoring_wait_timeout }}"
       monitoring_storage_class:
         description: The volumes' class. When empty, the cluster's default.
         type: str
@@ -175,21 +179,25 @@ argument_specs:
         type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_content | default(['rules', 'alerts', 'dashboards']) }}"
       monitoring_thresholds: &thresholds
-        description: Values for the parameters of the collection's rules and alerts, by name.
+        description:
+          - Values for the parameters of the collection's rules and alerts, by name.
+          - Defaults to the monitoring cluster's value, or V({}).
         type: dict
-        default: "{{ hostvars[_monitoring_source].monitoring_thresholds | default({}) }}"
       monitoring_alert_labels: &alert_labels
-        description: Labels for every alert.
+        description:
+          - Labels for every alert.
+          - Defaults to the monitoring cluster's value, or V({}).
         type: dict
-        default: "{{ hostvars[_monitoring_source].monitoring_alert_labels | default({}) }}"
       monitoring_rules: &rules
-        description: Your own Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
+        description:
+          - Your own Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
+          - Defaults to the monitoring cluster's value, or V({}).
         type: dict
-        default: "{{ hostvars[_monitoring_source].monitoring_rules | default({}) }}"
       monitoring_dashboards: &dashboards
-        description: Your own Grafana dashboards by name. Those of earlier runs that are not listed are removed.
+        description:
+          - Your own Grafana dashboards by name. Those of earlier runs that are not listed are removed.
+          - Defaults to the monitoring cluster's value, or V({}).
         type: dict
-        default: "{{ hostvars[_monitoring_source].monitoring_dashboards | default({}) }}"
       monitoring_exporters:
         description: The exporters to scrape where they exist and are not scraped already, or none.
         type: raw
@@ -230,6 +238,7 @@ argument_specs:
 
   register:
     short_description: Replace the TI targets of some hosts
+    description: The targets of other hosts stay, so runs on parts of a fleet may overlap.
     options:
       monitoring_cluster: *cluster
       monitoring_kubeconfig: *kubeconfig
@@ -251,13 +260,15 @@ argument_specs:
         elements: dict
         default: []
       monitoring_ti_scrape_interval: &ti_scrape_interval
-        description: Seconds between two scrapes of a TI.
+        description:
+          - Seconds between two scrapes of a TI.
+          - Defaults to the monitoring cluster's value, or V(30).
         type: int
-        default: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_interval | default(30) }}"
       monitoring_ti_scrape_timeout: &ti_scrape_timeout
-        description: Seconds for one scrape of a TI. 0 means the interval, up to 25.
+        description:
+          - Seconds for one scrape of a TI. 0 means the interval, up to 25.
+          - Defaults to the monitoring cluster's value, or V(0).
         type: int
-        default: "{{ hostvars[_monitoring_source].monitoring_ti_scrape_timeout | default(0) }}"
       monitoring_ti_metrics_path: &ti_metrics_path
         description: The path at which TIs serve their counters.
         type: str
@@ -265,6 +276,7 @@ argument_specs:
 
   tenants:
     short_description: Tell Prometheus which tenant and V-Net each VF belongs to
+    description: The mapping becomes recording rules, which label the DPUs' traffic.
     options:
       monitoring_cluster: *cluster
       monitoring_kubeconfig: *kubeconfig
@@ -295,6 +307,7 @@ argument_specs:
 
   export:
     short_description: Write the rules, dashboards and scrape jobs to a folder on the controller
+    description: For a Prometheus and Grafana outside Kubernetes. Needs no cluster.
     options:
       monitoring_cluster: *cluster
       monitoring_export_dir:
@@ -302,14 +315,16 @@ argument_specs:
         type: str
         default: "{{ hostvars[_monitoring_source].monitoring_export_dir | default('') }}"
       monitoring_export_targets:
-        description: Static targets under dcgm, node_exporter and dts, as in option targets of monitoring_export.
+        description:
+          - Static targets under dcgm, node_exporter and dts, as in option targets of monitoring_export.
+          - Defaults to the monitoring cluster's value, or V({}).
         type: dict
-        default: "{{ hostvars[_monitoring_source].monitoring_export_targets | default({}) }}"
       monitoring_export_prometheus_version:
-        description: The major version of the Prometheus that reads the scrape jobs.
+        description:
+          - The major version of the Prometheus that reads the scrape jobs.
+          - Defaults to the monitoring cluster's value, or V(2).
         type: int
         choices: [2, 3]
-        default: "{{ hostvars[_monitoring_source].monitoring_export_prometheus_version | default(2) }}"
       monitoring_content: *content
       monitoring_thresholds: *thresholds
       monitoring_alert_labels: *alert_labels
@@ -322,6 +337,7 @@ argument_specs:
 
   verify:
     short_description: Prove that Prometheus has fresh samples
+    description: Changes nothing.
     options:
       monitoring_cluster: *cluster
       monitoring_kubeconfig: *kubeconfig
@@ -347,17 +363,20 @@ argument_specs:
         elements: str
         default: []
       monitoring_max_age:
-        description: The age in seconds up to which a sample is fresh.
+        description:
+          - The age in seconds up to which a sample is fresh.
+          - Defaults to the monitoring cluster's value, or V(300).
         type: int
-        default: "{{ hostvars[_monitoring_source].monitoring_max_age | default(300) }}"
       monitoring_verify_timeout:
-        description: Seconds to wait for fresh samples.
+        description:
+          - Seconds to wait for fresh samples.
+          - Defaults to the monitoring cluster's value, or V(300).
         type: float
-        default: "{{ hostvars[_monitoring_source].monitoring_verify_timeout | default(300) }}"
       monitoring_global_query_url: *global_query_url
 
   remove:
     short_description: Remove the scrape jobs and the release
+    description: Stored data stays unless a purge is asked for.
     options:
       monitoring_cluster: *cluster
       monitoring_kubeconfig: *kubeconfig

@@ -91,22 +91,27 @@ argument_specs:
 
   preflight:
     short_description: Check all hosts and plan their TIs, changing nothing. The first half of C(main)
+    description: A later C(deploy) or C(stage) in the same run uses the plan.
     options: *deployment
 
   deploy:
     short_description: Carry out the plan of C(preflight). The second half of C(main)
+    description: Only hosts whose plan has work are changed.
     options: {}
 
   stage:
     short_description: After C(preflight), put the new image or package on the host
+    description: Touches nothing that runs.
     options: {}
 
   upgrade:
     short_description: After C(stage), in a serial play, pause, replace and resume one batch's TIs
+    description: The playbook C(upgrade) runs it over the fleet.
     options: {}
 
   maintenance:
     short_description: Pause or resume this host's TIs in UTM
+    description: The playbook C(maintenance) runs it for the chosen hosts.
     options:
       telemetry_maintenance:
         description: What to do.
@@ -118,6 +123,7 @@ argument_specs:
 
   retire:
     short_description: Take hosts out of UTM and Prometheus without reaching them
+    description: For hosts that have left the inventory.
     options:
       ufm_telemetry_leaving_hosts:
         description: Their names, and any other addresses that they were registered under.
@@ -127,6 +133,7 @@ argument_specs:
 
   verify:
     short_description: Prove that this host's TIs deliver samples
+    description: Changes nothing.
     options:
       ufm_telemetry_instances: *instances
       ufm_telemetry_address: *address
@@ -136,6 +143,7 @@ argument_specs:
 
   remove:
     short_description: Take this host's TIs out of UTM and Prometheus, and remove their containers
+    description: Stored data stays unless a purge is asked for.
     options:
       ufm_telemetry_bringup_package: *package
       ufm_telemetry_options: *options

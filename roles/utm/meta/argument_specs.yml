@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run UFM Telemetry Manager (UTM) on this host
+    description: O(utm_mode) chooses how it runs.
     options: &server
       utm_mode: &mode
         description:
@@ -89,10 +90,12 @@ argument_specs:
 
   stage:
     short_description: Check the settings and put UTM's image on this host, touching nothing that runs
+    description: A later C(main) starts that image.
     options: *server
 
   remove:
     short_description: Remove a standalone UTM from this host. A UFM plugin is left alone
+    description: Stored data stays unless a purge is asked for.
     options:
       utm_mode: *mode
       utm_server_options: *server_options
