@@ -3,11 +3,12 @@
     with faults.engine_stopped(Host(lab, "gpu02")):
         ...
 
-On entry the fault is there, and where Prometheus is its only witness, Prometheus has seen it. On exit its cause is gone,
-even if the block has mended it already, and an empty block makes a restart. Samples take a little longer to flow again:
-`await_healthy(lab, tis)` waits for that. Nothing here uses the collection's code.
+On entry the fault is there. On exit its cause is gone, whether or not the block has mended it, so an empty block makes
+a restart. Prometheus sees both a little later: `await_target`, `await_stale` and `await_healthy` wait for that.
+Nothing here uses the collection's code.
 
 Module `fabric` has the faults of hosts, TIs and UTM, and `cluster` those of DPF, Kubernetes and Prometheus.
+The first needs no cluster. The second itself waits for Prometheus to see a change to its targets or rules.
 Netris has `netris.down()` and `netris.controller.set_heartbeat()`.
 """
 
