@@ -1,0 +1,410 @@
+---
+# Load with: awx import --conf.format yaml < configuration.yml
+# Edit `site`. The importer reads neither it nor `shared`: they hold what the objects below refer to.
+site:
+  organization: &organization {type: organization, name: Default}
+  project_url: &project_url https://git.example.com/fabric/telemetry.git
+  image: &image registry.example.com/aifabric-telemetry-ee:latest
+  # The credentials of every template. Create them in AWX, so that no secret is in this file.
+  credentials: &credentials
+    - type: credential
+      name: Fabric hosts
+      organization: *organization
+      credential_type: {type: credential_type, name: Machine, kind: ssh}
+    # - type: credential
+    #   name: Fabric cluster
+    #   organization: *organization
+    #   credential_type: {type: credential_type, name: OpenShift or Kubernetes API Bearer Token, kind: kubernetes}
+    # - type: credential
+    #   name: Fabric UFM
+    #   organization: *organization
+    #   credential_type: {type: credential_type, name: NVIDIA UFM, kind: cloud}
+    # - type: credential
+    #   name: Fabric Netris
+    #   organization: *organization
+    #   credential_type: {type: credential_type, name: Netris, kind: cloud}
+
+shared:
+  environment: &environment {type: execution_environment, name: Fabric telemetry}
+  project: &project {type: project, name: Fabric telemetry, organization: *organization}
+  inventory: &inventory {type: inventory, name: Fabric, organization: *organization}
+  no_hosts: &no_hosts {type: inventory, name: Fabric from a hostlist, organization: *organization}
+  template: &template
+    project: *project
+    inventory: *inventory
+    execution_environment: *environment
+    job_type: run
+    forks: 50
+    diff_mode: true
+    job_slice_count: 1
+    ask_limit_on_launch: true
+    ask_job_type_on_launch: true
+    survey_enabled: true
+
+  # An answer hides the inventory's value, even a blank one. With no default, and a least length or a list of choices,
+  # AWX sends nothing for a question that was left open.
+  text: &text {type: text, required: false, min: 1, max: 4096}
+  switch: &switch {type: multiplechoice, required: false, choices: ["false", "true"]}
+  questions:
+    - &retired
+      <<: *text
+      type: textarea
+      variable: ufm_telemetry_retired_hosts
+      question_name: Hosts that are gone for good
+      question_description: One to a line. They leave UTM and Prometheus. This replaces the inventory's list.
+    - &coverage_loss
+      <<: *switch
+      variable: ufm_telemetry_allow_coverage_loss
+      question_name: Allow a gap in telemetry
+      question_description: Whether a group's last running TI may be paused or restarted.
+    - &node_effect
+      <<: *switch
+      variable: dts_allow_node_effect
+      question_name: Allow DPF to drain hosts
+      question_description: A drain ends the training jobs on a host.
+  site_survey: &site_survey
+    name: Site
+    description: An open question keeps the inventory's value.
+    spec: [*retired, *coverage_loss, *node_effect]
+
+credential_types:
+  - name: NVIDIA UFM
+    natural_key: {type: credential_type, name: NVIDIA UFM, kind: cloud}
+    description: The login of UFM, or of a UTM that asks for one. Give a user and password, or a token.
+    kind: cloud
+    inputs:
+      fields:
+        - {id: username, label: User, type: string}
+        - {id: password, label: Password, type: string, secret: true}
+        - {id: token, label: Token, type: string, secret: true}
+        - {id: ca_cert, label: CA certificate, type: string, multiline: true}
+    injectors:
+      file:
+        template: "{{ ca_cert }}"
+      extra_vars:
+        utm_username: "{{ username }}"
+        utm_password: "{{ password }}"
+        utm_token: "{{ token }}"
+        utm_ca_cert: "{{ tower.filename if ca_cert else '' }}"
+
+  - name: Netris
+    natural_key: {type: credential_type, name: Netris, kind: cloud}
+    description: The login of a Netris controller, for jobs and for the inventory plugin.
+    kind: cloud
+    inputs:
+      fields:
+        - {id: url, label: URL, type: string}
+        - {id: username, label: User, type: string}
+        - {id: password, label: Password, type: string, secret: true}
+        - {id: ca_cert, label: CA certificate, type: string, multiline: true}
+      required: [url, username, password]
+    injectors:
+      file:
+        template: "{{ ca_cert }}"
+      env:
+        NETRIS_ADDRESS: "{{ url }}"
+        NETRIS_LOGIN: "{{ username }}"
+        NETRIS_PASSWORD: "{{ password }}"
+        NETRIS_CA_CERT: "{{ tower.filename if ca_cert else '' }}"
+
+execution_environments:
+  - name: Fabric telemetry
+    natural_key: *environment
+    organization: *organization
+    image: *image
+    pull: missing
+
+projects:
+  - name: Fabric telemetry
+    natural_key: *project
+    organization: *organization
+    scm_type: git
+    scm_url: *project_url
+
+inventory:
+  - name: Fabric
+    natural_key: *inventory
+    organization: *organization
+  - name: Fabric from a hostlist
+    natural_key: *no_hosts
+    description: Stays empty. The hosts come from a survey.
+    organization: *organization
+
+inventory_sources:
+  - name: Fabric project
+    natural_key: {type: inventory_source, name: Fabric project, inventory: *inventory}
+    inventory: *inventory
+    execution_environment: *environment
+    source: scm
+    source_project: *project
+    source_path: inventory
+    # Otherwise a hostlist with a fault is only a warning, and the update deletes its hosts.
+    source_vars: '{"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}'
+    overwrite: true
+    overwrite_vars: true
+    update_on_launch: true
+    update_cache_timeout: 60
+
+job_templates:
+  - <<: *template
+    name: Fabric site
+    natural_key: &site {type: job_template, name: Fabric site, organization: *organization}
+    description: Deploys everything that the inventory describes, and verifies it.
+    playbook: site.yml
+    ask_job_slice_count_on_launch: true
+    related:
+      credentials: *credentials
+      survey_spec: *site_survey
+
+  - <<: *template
+    name: Fabric check
+    natural_key: &check {type: job_template, name: Fabric check, organization: *organization}
+    description: Shows what Fabric site would change.
+    playbook: check.yml
+    job_type: check
+    ask_job_type_on_launch: false
+    related:
+      credentials: *credentials
+      survey_spec: *site_survey
+
+  - <<: *template
+    name: Fabric drift
+    natural_key: &drift {type: job_template, name: Fabric drift, organization: *organization}
+    description: Fails if Fabric site would change anything.
+    playbook: drift.yml
+    job_type: check
+    ask_job_type_on_launch: false
+    survey_enabled: false
+    timeout: 3600
+    related:
+      credentials: *credentials
+      schedules:
+        - name: Nightly
+          natural_key: {type: schedule, name: Nightly, unified_job_template: *drift}
+          unified_job_template: *drift
+          rrule: DTSTART:20250101T030000Z RRULE:FREQ=DAILY;INTERVAL=1
+          enabled: true
+
+  - <<: *template
+    name: Fabric verify
+    natural_key: &verify {type: job_template, name: Fabric verify, organization: *organization}
+    description: Finds the first broken link between each source and Prometheus. Changes nothing.
+    playbook: verify.yml
+    ask_job_type_on_launch: false
+    allow_simultaneous: true
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Verify
+        description: An open question keeps the inventory's value.
+        spec:
+          - <<: *text
+            variable: telemetry_report_dir
+            question_name: Folder for the report
+            question_description: On a mounted volume, such as /srv/aifabric/reports.
+
+  - <<: *template
+    name: Fabric managed telemetry
+    natural_key: {type: job_template, name: Fabric managed telemetry, organization: *organization}
+    description: Deploys UTM and the telemetry instances.
+    playbook: managed_telemetry.yml
+    ask_job_slice_count_on_launch: true
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Managed telemetry
+        description: An open question keeps the inventory's value.
+        spec:
+          - *retired
+          - *coverage_loss
+
+  - <<: *template
+    name: Fabric hostlist
+    natural_key: {type: job_template, name: Fabric hostlist, organization: *organization}
+    description: Deploys UTM and the telemetry instances on the hosts of a pasted hostlist.
+    playbook: hostlist.yml
+    inventory: *no_hosts
+    become_enabled: true
+    ask_limit_on_launch: false
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Hostlist
+        description: An open question keeps the inventory's value.
+        spec:
+          - <<: *text
+            type: textarea
+            required: true
+            max: 1048576
+            variable: telemetry_hostlist_text
+            question_name: Hostlist
+            question_description: One host:port:hca to a line, such as gpu[01-04]:8123:mlx5_0.
+          - <<: *text
+            required: true
+            variable: ufm_telemetry_image
+            question_name: TI image
+            question_description: A name in a registry, or an archive on a mounted volume.
+          - <<: *text
+            required: true
+            variable: utm_host
+            question_name: UTM's host
+            question_description: Its name or address.
+          - <<: *text
+            required: true
+            variable: utm_image
+            question_name: UTM image
+            question_description: A name in a registry, or an archive on a mounted volume.
+
+  - <<: *template
+    name: Fabric DPU monitoring
+    natural_key: {type: job_template, name: Fabric DPU monitoring, organization: *organization}
+    description: Exposes DTS, and installs the monitoring stack.
+    playbook: dpu_monitoring.yml
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: DPU monitoring
+        description: An open question keeps the inventory's value.
+        spec:
+          - *node_effect
+          - <<: *switch
+            variable: monitoring_recover
+            question_name: Recover a stuck Helm release
+            question_description: Only when no other run is working on it.
+
+  - <<: *template
+    name: Fabric Netris DPUs
+    natural_key: {type: job_template, name: Fabric Netris DPUs, organization: *organization}
+    description: Describes DPUs in Netris, and puts their VFs in V-Nets.
+    playbook: netris_dpus.yml
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Netris DPUs
+        description: An open question keeps the inventory's value.
+        spec:
+          - <<: *switch
+            variable: netris_dpu_move
+            question_name: Move VFs between V-Nets
+            question_description: A VF that is in another V-Net leaves it, and its traffic there stops.
+
+  - <<: *template
+    name: Fabric upgrade
+    natural_key: {type: job_template, name: Fabric upgrade, organization: *organization}
+    description: Rolls out a new TI or UTM version. A batch that fails goes back.
+    playbook: upgrade.yml
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Upgrade
+        description: An open question keeps the inventory's value.
+        spec:
+          - <<: *text
+            variable: ufm_telemetry_image
+            question_name: TI image
+            question_description: Put it in the inventory too, or the next run of Fabric site goes back.
+          - <<: *text
+            variable: utm_image
+            question_name: UTM image
+            question_description: Put it in the inventory too, or the next run of Fabric site goes back.
+          - <<: *text
+            variable: ufm_telemetry_upgrade_batch
+            question_name: Hosts in a batch
+            question_description: A number, or a percentage such as 10%. One if left open.
+          - *coverage_loss
+
+  - <<: *template
+    name: Fabric maintenance
+    natural_key: {type: job_template, name: Fabric maintenance, organization: *organization}
+    description: Pauses or resumes the telemetry instances of the hosts in the limit.
+    playbook: maintenance.yml
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Maintenance
+        description: An open question keeps the inventory's value.
+        spec:
+          - type: multiplechoice
+            required: true
+            choices: [pause, resume]
+            variable: telemetry_maintenance
+            question_name: Action
+            question_description: It applies to all hosts unless you set a limit.
+          - *coverage_loss
+
+  - <<: *template
+    name: Fabric export
+    natural_key: {type: job_template, name: Fabric export, organization: *organization}
+    description: Writes rules, dashboards and scrape jobs for a Prometheus and Grafana outside Kubernetes.
+    playbook: export.yml
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Export
+        description: An open question keeps the inventory's value.
+        spec:
+          - <<: *text
+            variable: monitoring_export_dir
+            question_name: Folder
+            question_description: On a mounted volume, such as /srv/aifabric/export.
+          - type: multiplechoice
+            required: false
+            choices: ["2", "3"]
+            variable: monitoring_export_prometheus_version
+            question_name: Major version of Prometheus
+            question_description: Prometheus 2 refuses the scrape jobs of version 3.
+
+  - <<: *template
+    name: Fabric remove
+    natural_key: {type: job_template, name: Fabric remove, organization: *organization}
+    description: Removes parts from the hosts in the limit. Their data stays.
+    playbook: remove.yml
+    extra_vars: '{"telemetry_purge_data": false}'  # outranks the inventory
+    related:
+      credentials: *credentials
+      survey_spec:
+        name: Remove
+        description: An open question keeps the inventory's value.
+        spec:
+          - type: multiselect
+            required: true
+            choices: [ufm_telemetry, utm, dts, monitoring]
+            variable: telemetry_remove
+            question_name: Parts
+            question_description: They leave all hosts unless you set a limit.
+
+workflow_job_templates:
+  - name: Fabric rollout
+    natural_key: &rollout {type: workflow_job_template, name: Fabric rollout, organization: *organization}
+    description: Check, approve, apply, verify.
+    organization: *organization
+    ask_limit_on_launch: true
+    survey_enabled: true
+    related:
+      survey_spec: *site_survey
+      workflow_nodes:
+        - identifier: verify
+          natural_key: &verify_node {type: workflow_job_template_node, identifier: verify, workflow_job_template: *rollout}
+          workflow_job_template: *rollout
+          unified_job_template: *verify
+        - identifier: apply
+          natural_key: &apply_node {type: workflow_job_template_node, identifier: apply, workflow_job_template: *rollout}
+          workflow_job_template: *rollout
+          unified_job_template: *site
+          related:
+            success_nodes: [*verify_node]
+        - identifier: approve
+          natural_key: &approve_node {type: workflow_job_template_node, identifier: approve, workflow_job_template: *rollout}
+          workflow_job_template: *rollout
+          related:
+            create_approval_template:
+              name: Apply the changes to the fabric
+              description: The output of the job Fabric check shows them.
+              timeout: 14400
+            success_nodes: [*apply_node]
+        - identifier: check
+          natural_key: {type: workflow_job_template_node, identifier: check, workflow_job_template: *rollout}
+          workflow_job_template: *rollout
+          unified_job_template: *check
+          related:
+            success_nodes: [*approve_node]

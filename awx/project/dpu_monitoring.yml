@@ -1,0 +1,3 @@
+---
+- name: Deploy DPU monitoring
+  ansible.builtin.import_playbook: aifabric.telemetry.dpu_monitoring

@@ -1,0 +1,16 @@
+---
+- name: Make sure that the export outlives the job
+  hosts: all:localhost
+  gather_facts: false
+  any_errors_fatal: true
+  run_once: true  # noqa: run-once[play]
+  tasks:
+    - name: Check the folder
+      ansible.builtin.import_tasks: tasks/require_volume.yml
+      vars:
+        _folder: >-
+          {{ hostvars[groups['monitoring_clusters'] | default([]) | first | default(inventory_hostname)].monitoring_export_dir
+             | default(monitoring_export_dir) | default('') }}
+
+- name: Export the monitoring content
+  ansible.builtin.import_playbook: aifabric.telemetry.export

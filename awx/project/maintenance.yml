@@ -1,0 +1,3 @@
+---
+- name: Pause or resume telemetry instances
+  ansible.builtin.import_playbook: aifabric.telemetry.maintenance

@@ -1,0 +1,3 @@
+---
+- name: Remove fabric telemetry
+  ansible.builtin.import_playbook: aifabric.telemetry.remove

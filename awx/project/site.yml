@@ -1,0 +1,3 @@
+---
+- name: Deploy fabric telemetry
+  ansible.builtin.import_playbook: aifabric.telemetry.site

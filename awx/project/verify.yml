@@ -1,0 +1,14 @@
+---
+- name: Make sure that the report outlives the job
+  hosts: all:localhost
+  gather_facts: false
+  any_errors_fatal: true
+  run_once: true  # noqa: run-once[play]
+  tasks:
+    - name: Check the folder
+      ansible.builtin.import_tasks: tasks/require_volume.yml
+      vars:
+        _folder: "{{ telemetry_report_dir | default('') }}"
+
+- name: Verify fabric telemetry
+  ansible.builtin.import_playbook: aifabric.telemetry.verify
