@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import groupby
 from typing import NamedTuple
 
 from .states import LINKS, OK, State, state_of
@@ -16,6 +17,11 @@ LINK_ORDER = {name: place for place, name in enumerate(LINKS)}
 class Chain(NamedTuple):
     label: str
     links: list[tuple[str, State]]
+
+    @property
+    def stretches(self) -> list[tuple[State, list[str]]]:
+        """Neighbours in one state together, so that the unknown links after a fault do not drown it."""
+        return [(state, [name for name, _ in run]) for state, run in groupby(self.links, key=lambda link: link[1])]
 
 
 class Member(NamedTuple):

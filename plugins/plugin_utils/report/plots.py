@@ -26,7 +26,7 @@ class Frame(NamedTuple):
     bottom: int
 
 
-FRAME = Frame(width=480, height=136, left=72, right=474, top=10, bottom=114)
+FRAME = Frame(width=480, height=156, left=92, right=474, top=12, bottom=130)
 
 
 class Line(NamedTuple):

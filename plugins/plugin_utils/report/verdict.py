@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from . import findings
 from .states import FAULT, FIRING, OK, UNKNOWN, State, state_of
 from .text import Json, counted
 
+MOST_NAMED = 2
 ALERTING = {"prometheus", "rules"}
 CHECKED = ("faults", "unknown", "alerts", "hosts", "dpus", "utm", "services")
 
@@ -63,10 +65,12 @@ def _monitoring(health: Json) -> Side:
 
 def _fabric(health: Json, monitoring: State) -> Side:
     """Silence counts for the fabric only if an alert could have been heard."""
-    if alerts := health.get("alerts"):
-        severities = Counter(alert.get("severity") or "without severity" for alert in alerts)
+    if alerts := findings.alerts(health):
+        severities = Counter(alert.severity for alert in alerts)
         note = ", ".join(f"{count:,} {severity}" for severity, count in sorted(severities.items()))
-        return Side(FIRING, f"{counted(len(alerts), 'alert')} firing", f"{note}.", "alerts")
+        names = list(dict.fromkeys(alert.name for alert in alerts))
+        named = ", ".join(names[:MOST_NAMED]) + (" and others" if names[MOST_NAMED:] else "")
+        return Side(FIRING, f"{counted(len(alerts), 'alert')} firing", f"{note}: {named}.", "alerts")
     faults = health.get("faults", [])
     if any(fault.get("link") == "hca" for fault in faults):
         return Side(UNKNOWN, "An HCA is not usable", "That can be a cable, a switch port or the host.", "faults")
