@@ -10,7 +10,7 @@ OLDEST_TOOLS := $(TOOLS)/oldest/done $(TOOLS)/python39/done
 
 # Longest first. Each suite has a lab of its own, so they run side by side.
 SUITES := lab-ufm lab-monitoring scenario-upgrade scenario-day_two scenario-site \
-	scenario-site-oldest scenario-hostlist scenario-slow_job lab-collection lab-dpf lab-lab \
+	scenario-site-oldest scenario-hostlist scenario-slow_job scenario-netris lab-collection lab-dpf lab-lab \
 	lint unit unit-oldest
 JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
@@ -44,7 +44,7 @@ OLDEST_UNIT := $(filter-out %/content/ %/__pycache__/,$(wildcard tests/unit/*/))
 unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packages
 	CORE=oldest $(WITH) pytest $(OLDEST_UNIT)
 
-lab-dpf lab-monitoring scenario-slow_job: PARTS := cluster
+lab-dpf lab-monitoring scenario-slow_job scenario-netris: PARTS := cluster
 lab-ufm scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
 PARTS := hosts,cluster
 

@@ -8,8 +8,8 @@ import yaml
 from tests.lab.core import ROOT
 
 EXAMPLES = sorted(path for path in (ROOT / "inventory").iterdir() if path.is_dir())
-GROUPS = {"ufm_telemetry", "utm_hosts", "dpf_clusters", "monitoring_clusters"}
-OURS = re.compile(r"(ufm_telemetry|utm|dts|monitoring|telemetry)_")
+GROUPS = {"ufm_telemetry", "utm_hosts", "dpf_clusters", "monitoring_clusters", "netris_controllers"}
+OURS = re.compile(r"(ufm_telemetry|utm|dts|monitoring|netris_dpu|telemetry)_")
 
 
 def read_by_the_collection():
