@@ -9,5 +9,10 @@
   hosts: ~^(dpf_clusters|monitoring_clusters)$
   gather_facts: false
   tasks:
-    - name: Monitor the DPUs
-      ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
+    - name: Deploy
+      block:
+        - name: Monitor the DPUs
+          ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml

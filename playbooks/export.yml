@@ -28,3 +28,6 @@
           {{ ansible_play_batch | map('extract', hostvars, ['_telemetry_found', 'route', 'scrape']) | select('defined') | list
           + dict(_telemetry_retired | product([[]])) | dict2items('host', 'instances') }}
       run_once: true  # noqa: run-once[task]
+
+    - name: Close
+      ansible.builtin.import_tasks: tasks/summary.yml

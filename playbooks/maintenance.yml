@@ -11,8 +11,13 @@
   vars_files:
     - vars/hosts.yml
   tasks:
-    - name: Tell UTM
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.ufm_telemetry
-        tasks_from: maintenance
-      when: _telemetry_runs_tis
+    - name: Pause or resume
+      block:
+        - name: Tell UTM
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: maintenance
+          when: _telemetry_runs_tis
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml

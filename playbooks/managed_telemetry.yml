@@ -11,8 +11,13 @@
   vars_files:
     - vars/hosts.yml
   tasks:
-    - name: Check before any change
-      ansible.builtin.import_tasks: tasks/preflight.yml
+    - name: Deploy
+      block:
+        - name: Check before any change
+          ansible.builtin.import_tasks: tasks/preflight.yml
 
-    - name: Collect InfiniBand telemetry
-      ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+        - name: Collect InfiniBand telemetry
+          ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml

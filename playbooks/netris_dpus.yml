@@ -9,6 +9,11 @@
   hosts: ~^netris_controllers$
   gather_facts: false
   tasks:
-    - name: Describe the DPUs in Netris
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.netris_dpu
+    - name: Deploy
+      block:
+        - name: Describe the DPUs in Netris
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.netris_dpu
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml

@@ -12,42 +12,55 @@
   vars_files:
     - vars/hosts.yml
   vars:
-    _known: [ufm_telemetry, utm, dts, monitoring]
-    _asked: "{{ ['ufm_telemetry', 'utm'] if telemetry_remove | default(none) in [none, ''] else telemetry_remove }}"
-    _parts: "{{ _asked | string | regex_findall(_telemetry_word) }}"
+    # A blank answer hides the inventory's value, which may name less than the default does.
+    _answered: "{{ telemetry_remove | default(none) | aifabric.telemetry.answer('telemetry_remove', 'raw') }}"
+    _asked: "{{ query('aifabric.telemetry.inventory_value', 'telemetry_remove')[0] if telemetry_remove is defined and _answered == '' else _answered }}"
+    _parts: >-
+      {{ _asked
+      | aifabric.telemetry.answer('telemetry_remove', 'list', ['ufm_telemetry', 'utm'], choices=['ufm_telemetry', 'utm', 'dts', 'monitoring']) }}
+    _purges: "{{ telemetry_purge_data | default(none) | aifabric.telemetry.answer('telemetry_purge_data', 'bool', false) }}"
   tasks:
-    - name: Refuse unknown parts
+    - name: Refuse to remove from Netris
       ansible.builtin.fail:
         msg: >-
-          telemetry_remove names {{ _parts | difference(_known) | join(', ') }}. Choose from {{ _known | join(', ') }}.
-          {{- ' This playbook never changes Netris: use "state: absent" with netris_dpus.' if 'netris' in _parts | join else '' }}
-      when: _parts | difference(_known) | length > 0
+          telemetry_remove names Netris, which this playbook never changes. Use "state: absent" with netris_dpus.
+      when: "'netris' in _asked | string | lower"
       run_once: true  # noqa: run-once[task]
 
-    - name: Remove the telemetry instances
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.ufm_telemetry
-        tasks_from: remove
-      when: _telemetry_runs_tis and 'ufm_telemetry' in _parts
+    - name: Check the answers, and say what goes
+      ansible.builtin.debug:
+        msg: "Parts to remove: {{ _parts | join(', ') or 'none' }}. Their data {{ 'is deleted too' if _purges else 'stays' }}."
+      run_once: true  # noqa: run-once[task]
 
-    - name: Retire hosts
-      ansible.builtin.import_tasks: tasks/retire.yml
-      when: "'ufm_telemetry' in _parts"
+    - name: Remove
+      block:
+        - name: Remove the telemetry instances
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: remove
+          when: _telemetry_runs_tis and 'ufm_telemetry' in _parts
 
-    - name: Remove UTM
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.utm
-        tasks_from: remove
-      when: "'utm_hosts' in group_names and 'utm' in _parts"
+        - name: Retire hosts
+          ansible.builtin.import_tasks: tasks/retire.yml
+          when: "'ufm_telemetry' in _parts"
 
-    - name: Stop exposing DTS
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.dts
-        tasks_from: remove
-      when: "'dpf_clusters' in group_names and 'dts' in _parts"
+        - name: Remove UTM
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.utm
+            tasks_from: remove
+          when: "'utm_hosts' in group_names and 'utm' in _parts"
 
-    - name: Remove the monitoring stack
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.monitoring
-        tasks_from: remove
-      when: "'monitoring_clusters' in group_names and 'monitoring' in _parts"
+        - name: Stop exposing DTS
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.dts
+            tasks_from: remove
+          when: "'dpf_clusters' in group_names and 'dts' in _parts"
+
+        - name: Remove the monitoring stack
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.monitoring
+            tasks_from: remove
+          when: "'monitoring_clusters' in group_names and 'monitoring' in _parts"
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml

@@ -12,20 +12,25 @@
   vars_files:
     - vars/hosts.yml
   tasks:
-    - name: Check before any change
-      ansible.builtin.import_tasks: tasks/preflight.yml
+    - name: Deploy
+      block:
+        - name: Check before any change
+          ansible.builtin.import_tasks: tasks/preflight.yml
 
-    - name: Monitor the DPUs
-      ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
+        - name: Monitor the DPUs
+          ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
 
-    - name: Collect InfiniBand telemetry
-      ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+        - name: Collect InfiniBand telemetry
+          ansible.builtin.import_tasks: tasks/managed_telemetry.yml
 
-    # Last, because it may wait for the DPUs' agents, and it publishes to the monitoring stack.
-    - name: Describe the DPUs in Netris
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.netris_dpu
-      when: "'netris_controllers' in group_names"
+        # Last, because it may wait for the DPUs' agents, and it publishes to the monitoring stack.
+        - name: Describe the DPUs in Netris
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.netris_dpu
+          when: "'netris_controllers' in group_names"
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml
 
     - name: Prove that data flows
       ansible.builtin.import_tasks: tasks/verify.yml

@@ -11,37 +11,75 @@
   vars_files:
     - vars/hosts.yml
   tasks:
-    - name: Check before any change
-      ansible.builtin.import_tasks: tasks/preflight.yml
+    - name: Check the answers, and say how the upgrade goes
+      ansible.builtin.debug:
+        msg: >-
+          Hosts in a batch: {{ _telemetry_batches | join(', then ') }}.
+          The last running instance of a group {{ 'may be' if _may_lose_coverage else 'is never' }} paused.
+      vars:
+        _may_lose_coverage: >-
+          {{ ufm_telemetry_allow_coverage_loss | default(none) | aifabric.telemetry.answer('ufm_telemetry_allow_coverage_loss', 'bool', false) }}
+      run_once: true  # noqa: run-once[task]
 
-    - name: Stage the telemetry instances' new version
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.ufm_telemetry
-        tasks_from: stage
-      when: _telemetry_runs_tis
-
-    - name: Stage and replace UTM
-      when: "'utm_hosts' in group_names"
-      any_errors_fatal: true
+    - name: Stage
       block:
-        - name: Stage UTM's new version
-          ansible.builtin.include_role:
-            name: aifabric.telemetry.utm
-            tasks_from: stage
+        - name: Check before any change
+          ansible.builtin.import_tasks: tasks/preflight.yml
 
-        - name: Upgrade UTM
+        - name: Stage the telemetry instances' new version
           ansible.builtin.include_role:
-            name: aifabric.telemetry.utm
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: stage
+          when: _telemetry_runs_tis
+
+        - name: Stage and replace UTM
+          when: "'utm_hosts' in group_names"
+          any_errors_fatal: true
+          block:
+            - name: Stage UTM's new version
+              ansible.builtin.include_role:
+                name: aifabric.telemetry.utm
+                tasks_from: stage
+
+            - name: Upgrade UTM
+              ansible.builtin.include_role:
+                name: aifabric.telemetry.utm
+
+        # Without a task to follow, ansible-core 2.16 takes no error above for fatal.
+        - name: End the step
+          ansible.builtin.meta: noop
+      always:
+        - name: Close
+          ansible.builtin.import_tasks: tasks/summary.yml
+          when: ansible_play_hosts | length == 0
 
 - name: Upgrade the telemetry instances
   hosts: ufm_telemetry
-  serial: "{{ ufm_telemetry_upgrade_batch | default(1, true) }}"
+  serial: "{{ _telemetry_batches }}"
   gather_facts: false
   vars_files:
     - vars/hosts.yml
   tasks:
-    - name: Pause, replace, prove and resume
-      ansible.builtin.include_role:
-        name: aifabric.telemetry.ufm_telemetry
-        tasks_from: upgrade
-      when: _telemetry_runs_tis and not ansible_check_mode
+    - name: Upgrade a batch
+      block:
+        - name: Pause, replace, prove and resume
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: upgrade
+          when: _telemetry_runs_tis and not ansible_check_mode and '_telemetry_stopped' not in groups
+
+        # Without a task to follow, ansible-core 2.16 takes no error above for fatal.
+        - name: End the step
+          ansible.builtin.meta: noop
+      always:
+        - name: End the run at a batch that failed
+          ansible.builtin.include_tasks: tasks/stop_upgrade.yml
+          when: inventory_hostname not in ansible_play_batch
+
+- name: Close the upgrade
+  hosts: ~^(ufm_telemetry|utm_hosts)$
+  gather_facts: false
+  tasks:
+    - name: Close
+      ansible.builtin.import_tasks: tasks/summary.yml
+      when: "'_telemetry_stopped' not in groups"

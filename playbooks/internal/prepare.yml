@@ -6,8 +6,6 @@
   any_errors_fatal: true
   run_once: true  # noqa: run-once[play]
   vars:
-    _hostlist_file: "{{ telemetry_hostlist_file | default('', true) | trim }}"
-    _hostlist_text: "{{ telemetry_hostlist_text | default('', true) }}"
     _part_names:
       ufm_telemetry: telemetry instances
       utm_hosts: the UTM server
@@ -17,8 +15,9 @@
     _skipped: "{{ _telemetry_groups | reject('in', groups | dict2items | selectattr('value') | map(attribute='key') | list) | list }}"
   tasks:
     - name: Take hosts from the hostlist
-      ansible.builtin.include_tasks: ../tasks/hostlist.yml
-      when: _hostlist_file != '' or _hostlist_text | trim != ''
+      ansible.builtin.import_role:
+        name: aifabric.telemetry.common
+        rolespec_validate: false  # it takes any type, and each answer is checked where it is read
 
     - name: Refuse an inventory that is empty or only partly read
       ansible.builtin.fail:

@@ -1,9 +1,9 @@
 ---
 argument_specs:
   main:
-    short_description: Check the variables that the playbooks themselves read, before any host is touched
+    short_description: Take hosts from a hostlist, if one is given
     description:
-      - Every playbook starts with this role. The other roles list the variables of their own parts.
+      - Every playbook starts with this role, so it also lists the variables that the playbooks themselves read.
       - Each may come as text, as from a survey. Unless its description says otherwise, blank and null mean the default.
     options:
       telemetry_hostlist_file:
@@ -24,7 +24,7 @@ argument_specs:
       telemetry_remove:
         description:
           - The parts that C(remove) removes, of V(ufm_telemetry), V(utm), V(dts) and V(monitoring). A list, or text with commas or lines.
-          - The first two if it is not set. C(remove) refuses a blank one.
+          - The first two by default. A blank answer means the inventory's value, if it has one. An empty list removes nothing.
         type: raw
       telemetry_purge_data:
         description: Whether C(remove) also deletes the data of those parts. False by default.

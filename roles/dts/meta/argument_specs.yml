@@ -11,7 +11,7 @@ argument_specs:
           default: "{{ telemetry_kubeconfig | default('') }}"
         dts_context:
           description: The kubeconfig's context.
-          type: str
+          type: raw
           default: "{{ telemetry_kube_context | default('') }}"
         dts_auth:
           description:
@@ -20,23 +20,23 @@ argument_specs:
           type: dict
         dts_namespace:
           description: The namespace of DPF's objects.
-          type: str
+          type: raw
           default: dpf-operator-system
         dts_name:
           description: The service key, DPUServiceConfiguration or DPUService of DTS. If empty, every DTS, by its chart.
-          type: str
+          type: raw
           default: ""
         dts_wait_timeout:
           description: Seconds to wait for DPF. DNS is given as long, up to a minute.
-          type: float
+          type: raw
           default: 300
       dts_dns_host: &dns_host
         description: A cluster node to make the SRV check from. It needs C(dig) or C(dnspython), and no kubeconfig.
-        type: str
+        type: raw
         default: ""
       dts_nameserver: &nameserver
         description: The DNS server for the SRV check. Without O(dts_dns_host), the controller asks it.
-        type: str
+        type: raw
         default: ""
       dts_cluster_domain: &cluster_domain
         description: The cluster's DNS domain.
@@ -53,11 +53,11 @@ argument_specs:
         default: ""
       dts_allow_node_effect:
         description: Let DPF apply its node effect, by default a drain, to every host.
-        type: bool
+        type: raw
         default: false
       dts_wait:
         description: Wait for DPF. If false, the node effect stays off until a later run sees the change applied.
-        type: bool
+        type: raw
         default: true
   main:
     short_description: Expose DTS without draining hosts, and list its DPUs

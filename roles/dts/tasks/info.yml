@@ -13,19 +13,19 @@
         aifabric.telemetry.dts_info: "{{ _dts_options }}"
       register: _dts_found
 
-    - name: Check the SRV records from the controller
+    - name: Check the SRV records from the controller, and wait for DNS for up to {{ _dts_dns_wait ~ ' s' }}
       aifabric.telemetry.dts_info:
       module_defaults:
         aifabric.telemetry.dts_info: "{{ _dts_dns_check }}"
-      when: dts_nameserver is truthy and dts_dns_host is falsy and _dts_in_dns | length > 0
+      when: _dts_nameserver is truthy and _dts_dns_host is falsy and _dts_in_dns | length > 0
       register: _dts_controller_dns
 
-- name: Check the SRV records from a cluster node
+- name: Check the SRV records from a cluster node, and wait for DNS for up to {{ _dts_dns_wait ~ ' s' }}
   aifabric.telemetry.dts_info:
   module_defaults:
     aifabric.telemetry.dts_info: "{{ _dts_dns_check }}"
-  delegate_to: "{{ dts_dns_host or 'localhost' }}"
-  when: dts_dns_host is truthy and _dts_in_dns | length > 0
+  delegate_to: "{{ _dts_dns_host or 'localhost' }}"
+  when: _dts_dns_host is truthy and _dts_in_dns | length > 0
   register: _dts_node_dns
 
 - name: List the DPUs

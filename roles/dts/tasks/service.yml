@@ -1,11 +1,11 @@
 ---
-- name: Make the metrics port of DTS {{ _dts_state }}
+- name: Make the metrics port of DTS {{ _dts_state ~ (', and wait for DPF for up to %s s' % _dts_wait_timeout if _dts_wait else '') }}
   aifabric.telemetry.dts_service:
     state: "{{ _dts_state }}"
-    port: "{{ omit if dts_port in ['', none] else dts_port }}"
-    allow_node_effect: "{{ dts_allow_node_effect }}"
-    wait: "{{ dts_wait }}"
-    wait_timeout: "{{ dts_wait_timeout }}"
+    port: "{{ omit if _dts_port == '' else _dts_port }}"
+    allow_node_effect: "{{ _dts_allow_node_effect }}"
+    wait: "{{ _dts_wait }}"
+    wait_timeout: "{{ _dts_wait_timeout }}"
   module_defaults:
     aifabric.telemetry.dts_service: "{{ _dts_options }}"
   delegate_to: localhost

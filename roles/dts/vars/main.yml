@@ -1,11 +1,21 @@
 ---
+# Surveys and -e give text, blanks and nulls, and outrank every other source. Tasks read these names instead.
+_dts_namespace: "{{ dts_namespace | aifabric.telemetry.answer('dts_namespace', 'text', 'dpf-operator-system') }}"
+_dts_name: "{{ dts_name | aifabric.telemetry.answer('dts_name') }}"
+_dts_port: "{{ dts_port | aifabric.telemetry.answer('dts_port', 'int') }}"
+_dts_allow_node_effect: "{{ dts_allow_node_effect | aifabric.telemetry.answer('dts_allow_node_effect', 'bool', false) }}"
+_dts_wait: "{{ dts_wait | aifabric.telemetry.answer('dts_wait', 'bool', true) }}"
+_dts_wait_timeout: "{{ dts_wait_timeout | aifabric.telemetry.answer('dts_wait_timeout', 'number', 300) }}"
+_dts_dns_host: "{{ dts_dns_host | aifabric.telemetry.answer('dts_dns_host') }}"
+_dts_nameserver: "{{ dts_nameserver | aifabric.telemetry.answer('dts_nameserver') }}"
+
 # Empty values are left out, so that K8S_AUTH_* and KUBECONFIG apply.
 _dts_given:
   # Modules run in the playbook's folder, which is not where a relative path was typed.
   kubeconfig: "{{ dts_kubeconfig | realpath if dts_kubeconfig is string and dts_kubeconfig is file else dts_kubeconfig }}"
   context: "{{ dts_context }}"
-  namespace: "{{ dts_namespace }}"
-  name: "{{ dts_name }}"
+  namespace: "{{ _dts_namespace }}"
+  name: "{{ _dts_name }}"
 _dts_mapping: "{{ (dts_auth | from_yaml if dts_auth is string else dts_auth) or {} }}"
 _dts_options: "{{ _dts_mapping | combine(_dts_given | dict2items | selectattr('value') | items2dict) }}"
 
@@ -16,9 +26,10 @@ _dts_headless: "{{ _dts_current | selectattr('service_type', 'eq', 'None') | sel
 # One DNS message holds about 500 DPUs. A service that has a target at that index is too large to check.
 _dts_in_dns: "{{ _dts_headless | selectattr('targets.500', 'undefined') | list }}"
 _dts_beyond_dns: "{{ _dts_headless | selectattr('targets.500', 'defined') | map(attribute='name') | list }}"
+_dts_dns_wait: "{{ _dts_wait_timeout if _dts_wait_timeout | float < 60 else 60 }}"
 _dts_dns_check:
   srv_names: "{{ _dts_in_dns | map(attribute='srv_name') | list }}"
   expected_targets: "{{ _dts_in_dns | map(attribute='targets') | flatten }}"
-  nameserver: "{{ dts_nameserver or '' }}"
-  wait_timeout: "{{ [dts_wait_timeout | float, 60] | min }}"
+  nameserver: "{{ _dts_nameserver }}"
+  wait_timeout: "{{ _dts_dns_wait }}"
   timeout: 5

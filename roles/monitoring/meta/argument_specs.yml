@@ -14,7 +14,7 @@ argument_specs:
         default: ""
       monitoring_context: &context
         description: Its context. When empty, monitoring_cluster's, then telemetry_kube_context.
-        type: str
+        type: raw
         default: ""
       monitoring_auth: &auth
         description: Other authentication options. When empty, monitoring_cluster's, then telemetry_kube_auth.
@@ -29,9 +29,8 @@ argument_specs:
         type: str
         default: "{{ hostvars[_monitoring_source].monitoring_release | default('kube-prometheus-stack') }}"
       monitoring_mode: &mode
-        description: V(auto) uses the cluster's own stack if it has one, and installs ours otherwise.
-        type: str
-        choices: [auto, install, attach]
+        description: V(auto) uses the cluster's own stack if it has one, and installs ours otherwise. V(install) and V(attach) force one.
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_mode | default('auto') }}"
       monitoring_prometheus: &prometheus
         description: An existing Prometheus object as C(namespace/name), to choose among several.
@@ -43,11 +42,11 @@ argument_specs:
         default: "{{ hostvars[_monitoring_source].monitoring_content_namespace | default('') }}"
       monitoring_prometheus_url: &url
         description: The URL of Prometheus. When empty, the API server's proxy is used.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_prometheus_url | default('') }}"
       monitoring_prometheus_token: &token
         description: A bearer token for that URL. When empty, monitoring_cluster's.
-        type: str
+        type: raw
         default: ""
       monitoring_prometheus_ca_cert: &ca_cert
         description: The file of that URL's CA.
@@ -57,15 +56,15 @@ argument_specs:
         description:
           - Seconds for one request.
           - Defaults to the monitoring cluster's value, or V(30).
-        type: float
+        type: raw
       monitoring_wait_timeout: &wait_timeout
         description:
           - Seconds for the stack to be there, and for Prometheus to load what was added.
           - Defaults to the monitoring cluster's value, or V(600).
-        type: float
+        type: raw
       monitoring_chart:
         description: A name in the repository, an oci:// reference, or an archive's path on the controller.
-        type: str
+        type: raw
         default: kube-prometheus-stack
       monitoring_chart_repository:
         description: The repository's URL.
@@ -73,7 +72,7 @@ argument_specs:
         default: https://prometheus-community.github.io/helm-charts
       monitoring_chart_version:
         description: The chart's exact version. An archive's own counts instead.
-        type: str
+        type: raw
         default: "70.4.1"
       monitoring_chart_ca_cert:
         description: The file of the CA of the repository or registry.
@@ -81,7 +80,7 @@ argument_specs:
         default: ""
       monitoring_chart_plain_http:
         description: Reach the OCI registry without TLS.
-        type: bool
+        type: raw
         default: false
       monitoring_helm_binary: &helm_binary
         description: The Helm program on the controller.
@@ -89,17 +88,17 @@ argument_specs:
         default: helm
       monitoring_adopt: &adopt
         description: Upgrade or remove a release of this name that something else installed.
-        type: bool
+        type: raw
         default: false
       monitoring_recover: &recover
         description: Take over a release that a killed Helm left pending, whatever its age.
-        type: bool
+        type: raw
         default: false
       monitoring_helm_timeout: &helm_timeout
         description:
           - Seconds for each step of Helm.
           - Defaults to C(monitoring_wait_timeout).
-        type: float
+        type: raw
       monitoring_storage_class:
         description: The volumes' class. When empty, the cluster's default.
         type: str
@@ -127,11 +126,11 @@ argument_specs:
         default: NodePort
       monitoring_node_exporter:
         description: Whether to run node-exporter.
-        type: bool
+        type: raw
         default: false
       monitoring_kube_state_metrics:
         description: Whether to run kube-state-metrics.
-        type: bool
+        type: raw
         default: false
       monitoring_retention:
         description: How long Prometheus keeps samples, within its volume's size.
@@ -139,7 +138,7 @@ argument_specs:
         default: "10d"
       monitoring_image_registry:
         description: A mirror for every image.
-        type: str
+        type: raw
         default: ""
       monitoring_image_pull_secrets:
         description: The names of pull Secrets in the stack's namespace.
@@ -148,11 +147,11 @@ argument_specs:
         default: []
       monitoring_grafana_password:
         description: Grafana's admin password. When empty, one is generated.
-        type: str
+        type: raw
         default: ""
       monitoring_grafana_password_version:
         description: Any text. Each change of it generates one new password.
-        type: str
+        type: raw
         default: ""
       monitoring_alert_receivers:
         description: Where Alertmanager sends alerts, as in M(aifabric.telemetry.monitoring_stack).
@@ -204,7 +203,7 @@ argument_specs:
         default: [dcgm, spiderpool, node_exporter]
       monitoring_exporter_scrape_interval:
         description: Seconds between two scrapes of an exporter.
-        type: int
+        type: raw
         default: 30
       monitoring_dashboard_folder:
         description: The dashboards' folder, where Grafana has folders turned on.
@@ -216,24 +215,23 @@ argument_specs:
         default: {}
       monitoring_dts_namespace: &dts_namespace
         description: Where to look for DTS.
-        type: str
+        type: raw
         default: "{{ dts_namespace | default('dpf-operator-system') }}"
       monitoring_dts_name: &dts_name
         description: The DTS service to scrape. When empty, all that are found.
-        type: str
+        type: raw
         default: "{{ dts_name | default('', true) }}"
       monitoring_dts_discovery:
-        description: How Prometheus finds the DPUs.
-        type: str
-        choices: [endpointslice, srv]
+        description: How Prometheus finds the DPUs, V(endpointslice) or V(srv).
+        type: raw
         default: endpointslice
       monitoring_dts_scrape_interval:
         description: Seconds between two scrapes of a DPU.
-        type: int
+        type: raw
         default: 30
       monitoring_dts_scrape_timeout:
         description: Seconds for one scrape of a DPU. 0 means the interval, up to 10.
-        type: int
+        type: raw
         default: 0
 
   register:
@@ -263,12 +261,12 @@ argument_specs:
         description:
           - Seconds between two scrapes of a TI.
           - Defaults to the monitoring cluster's value, or V(30).
-        type: int
+        type: raw
       monitoring_ti_scrape_timeout: &ti_scrape_timeout
         description:
           - Seconds for one scrape of a TI. 0 means the interval, up to 25.
           - Defaults to the monitoring cluster's value, or V(0).
-        type: int
+        type: raw
       monitoring_ti_metrics_path: &ti_metrics_path
         description: The path at which TIs serve their counters.
         type: str
@@ -312,7 +310,7 @@ argument_specs:
       monitoring_cluster: *cluster
       monitoring_export_dir:
         description: The folder, which must be named. A relative path starts where the command was typed.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_export_dir | default('') }}"
       monitoring_export_targets:
         description:
@@ -321,10 +319,9 @@ argument_specs:
         type: dict
       monitoring_export_prometheus_version:
         description:
-          - The major version of the Prometheus that reads the scrape jobs.
+          - The major version of the Prometheus that reads the scrape jobs, V(2) or V(3).
           - Defaults to the monitoring cluster's value, or V(2).
-        type: int
-        choices: [2, 3]
+        type: raw
       monitoring_content: *content
       monitoring_thresholds: *thresholds
       monitoring_alert_labels: *alert_labels
@@ -366,12 +363,12 @@ argument_specs:
         description:
           - The age in seconds up to which a sample is fresh.
           - Defaults to the monitoring cluster's value, or V(300).
-        type: int
+        type: raw
       monitoring_verify_timeout:
         description:
           - Seconds to wait for fresh samples.
           - Defaults to the monitoring cluster's value, or V(300).
-        type: float
+        type: raw
       monitoring_global_query_url: *global_query_url
 
   remove:
@@ -398,4 +395,4 @@ argument_specs:
       monitoring_helm_timeout: *helm_timeout
       telemetry_purge_data:
         description: Also delete the volumes and the Grafana password. It is false unless set.
-        type: bool
+        type: raw

@@ -1,17 +1,17 @@
 ---
 - name: Write the rules, dashboards and scrape jobs
   aifabric.telemetry.monitoring_export:
-    dest: "{{ monitoring_export_dir or '' }}"
-    content: "{{ monitoring_content }}"
+    dest: "{{ _monitoring_export_dir }}"
+    content: "{{ _monitoring_content }}"
     thresholds: "{{ monitoring_thresholds or {} }}"
     alert_labels: "{{ monitoring_alert_labels or {} }}"
     rules: "{{ monitoring_rules or {} }}"
     dashboards: "{{ monitoring_dashboards or {} }}"
     targets: "{{ monitoring_export_targets or {} }}"
-    prometheus_version: "{{ monitoring_export_prometheus_version }}"
+    prometheus_version: "{{ _monitoring_export_prometheus_version }}"
     ti_hosts: "{{ monitoring_ti_hosts }}"
-    ti_scrape_interval: "{{ monitoring_ti_scrape_interval }}"
-    ti_scrape_timeout: "{{ monitoring_ti_scrape_timeout | int or omit }}"
+    ti_scrape_interval: "{{ _monitoring_ti_scrape_interval }}"
+    ti_scrape_timeout: "{{ _monitoring_ti_scrape_timeout | int or omit }}"
     ti_metrics_path: "{{ monitoring_ti_metrics_path }}"
   register: _monitoring_exported
 

@@ -9,10 +9,18 @@
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
     aifabric.telemetry.monitoring_content: "{{ _monitoring_content_defaults }}"
   block:
-    - name: Update the TI targets of Prometheus
+    - name: Update the TI targets, and wait for Prometheus to load them for up to {{ _monitoring_wait_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_content:
         ti_hosts: "{{ monitoring_ti_hosts }}"
-        ti_scrape_interval: "{{ monitoring_ti_scrape_interval }}"
-        ti_scrape_timeout: "{{ monitoring_ti_scrape_timeout | int or omit }}"
+        ti_scrape_interval: "{{ _monitoring_ti_scrape_interval }}"
+        ti_scrape_timeout: "{{ _monitoring_ti_scrape_timeout | int or omit }}"
         ti_metrics_path: "{{ monitoring_ti_metrics_path }}"
-        wait_timeout: "{{ monitoring_wait_timeout }}"
+        wait_timeout: "{{ _monitoring_wait_timeout }}"
+      register: _monitoring_registered
+
+# A run that retires hosts registers twice.
+- name: Note the change for the closing summary
+  ansible.builtin.set_fact:
+    _monitoring_targets_changed:
+      changed: true
+  when: _monitoring_registered is changed  # noqa: no-handler

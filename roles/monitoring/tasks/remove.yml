@@ -13,8 +13,10 @@
     - name: Remove the scrape jobs, rules and dashboards
       aifabric.telemetry.monitoring_content:
         state: absent
+      register: _monitoring_content_removed
 
-    - name: Remove the monitoring stack
+    - name: Remove the monitoring stack, and wait for Helm for up to {{ _monitoring_helm_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_stack:
         state: absent
-        purge_data: "{{ telemetry_purge_data | default(false) | bool }}"
+        purge_data: "{{ _monitoring_purge_data }}"
+      register: _monitoring_stack_removed

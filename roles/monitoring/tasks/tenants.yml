@@ -16,11 +16,11 @@
         allow_missing: true
       register: _monitoring_dts
 
-    - name: Tell Prometheus whose each VF is
+    - name: Tell Prometheus whose each VF is, and wait for it to load that for up to {{ _monitoring_wait_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_tenants:
         source: "{{ monitoring_tenant_source }}"
         vfs: "{{ monitoring_tenant_vfs }}"
         dpus: "{{ _monitoring_dts.dpus }}"
         interval: "{{ _monitoring_tenant_interval }}"
-        wait_timeout: "{{ monitoring_wait_timeout }}"
+        wait_timeout: "{{ _monitoring_wait_timeout }}"
       register: _monitoring_tenants

@@ -6,31 +6,31 @@ argument_specs:
     options: &shared
       netris_dpu_url:
         description: The controller's address. If empty, E(NETRIS_ADDRESS).
-        type: str
+        type: raw
         default: ""
       netris_dpu_username:
         description: The user who logs in. If empty, E(NETRIS_LOGIN).
-        type: str
+        type: raw
         default: ""
       netris_dpu_password:
         description: That user's password. If empty, E(NETRIS_PASSWORD).
-        type: str
+        type: raw
         default: ""
       netris_dpu_ca_cert:
         description: The file of the CA that signed the controller's certificate. If empty, E(NETRIS_CA_CERT).
-        type: str
+        type: raw
         default: ""
       netris_dpu_validate_certs:
         description: Whether to verify the controller's certificate.
-        type: bool
+        type: raw
         default: true
       netris_dpu_use_proxy:
         description: Whether to go through the proxy in E(https_proxy).
-        type: bool
+        type: raw
         default: false
       netris_dpu_request_timeout:
         description: Seconds for one request.
-        type: float
+        type: raw
         default: 60
       netris_dpu_servers:
         description:
@@ -50,15 +50,15 @@ argument_specs:
         default: {}
       netris_dpu_allow_vf_loss:
         description: Permit removing a DPU, which destroys its VFs and their V-Net memberships.
-        type: bool
+        type: raw
         default: false
       netris_dpu_allow_server_recreation:
         description: Permit changing port mappings or a VF count. That deletes the server, and stops all of its traffic.
-        type: bool
+        type: raw
         default: false
       netris_dpu_backup_dir:
         description: Where a server is kept while it is being recreated. In AWX, a folder that outlasts the job.
-        type: str
+        type: raw
         default: ~/.ansible/netris
       netris_dpu_vnets:
         description: V-Nets and their members, as C(vnets) of M(aifabric.telemetry.netris_vnet_ports). A list, or its YAML text.
@@ -66,21 +66,21 @@ argument_specs:
         default: []
       netris_dpu_move:
         description: Take a port out of any V-Net that stands in the way. Without it, such a port is refused.
-        type: bool
+        type: raw
         default: false
       netris_dpu_allow_label_pinning:
         description: Permit writing the ports of a V-Net with labels, which may make what they select direct members.
-        type: bool
+        type: raw
         default: false
       netris_dpu_require_heartbeat:
         description: Attach a VF only once its DPU's heartbeat is OK. Set it to V(false) if the user cannot see heartbeats.
-        type: bool
+        type: raw
         default: true
       netris_dpu_wait_timeout:
         description: Seconds to wait for the agents of the DPUs whose VFs are to be attached.
-        type: float
+        type: raw
         default: 300
       netris_dpu_publish_tenants:
         description: Tell Prometheus each VF's tenant and V-Net, if the inventory describes a monitoring stack.
-        type: bool
+        type: raw
         default: true

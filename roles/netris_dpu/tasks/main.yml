@@ -13,17 +13,22 @@
     - name: Check before any change
       ansible.builtin.import_tasks: preflight.yml
 
+    # A recreation that was cut short at its very end has only its backup left to discard.
     - name: Register the DPUs
       aifabric.telemetry.netris_server_dpus:
-      when: not ansible_check_mode and _netris_dpu_servers_change
+      when:
+        - not ansible_check_mode and _netris_dpu_servers is truthy
+        - _netris_dpu_servers_change or netris_dpu_allow_server_recreation | bool
+      register: _netris_dpu_registered
 
     # A recreated server has lost memberships that the plan still saw.
-    - name: Attach the ports to their V-Nets
+    - name: Attach the ports to their V-Nets, after waiting for the DPUs' heartbeats for up to {{ _netris_dpu_wait_timeout ~ ' s' }}
       aifabric.telemetry.netris_vnet_ports:
         planned_vfs: "{{ _netris_dpu_planned_vfs }}"
       when:
         - not ansible_check_mode and _netris_dpu_vnets is truthy
         - _netris_dpu_vnets_change or _netris_dpu_servers_change
+      register: _netris_dpu_attached
 
     # All of them, and not only this inventory's: the mapping is replaced whole.
     - name: Read the V-Net of every VF

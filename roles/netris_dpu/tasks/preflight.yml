@@ -38,7 +38,7 @@
     _netris_dpu_lost: >-
       {{ _netris_dpu_server_plan.lost | default([]) | map(attribute='vfs') | flatten | difference(_netris_dpu_planned_vfs) }}
     _netris_dpu_doomed: >-
-      {{ lookup('ansible.builtin.template', 'wanted_ports.j2').split() | intersect(_netris_dpu_lost) | sort }}
+      {{ lookup('ansible.builtin.template', 'wanted_ports.j2') | default('', true) | split | intersect(_netris_dpu_lost) | sort }}
   when: _netris_dpu_lost is truthy and _netris_dpu_doomed is truthy
 
 # A server that is being recreated may not exist just now.

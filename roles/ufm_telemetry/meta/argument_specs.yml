@@ -35,19 +35,19 @@ argument_specs:
         default: ""
       ufm_telemetry_common_data_dir:
         description: A folder of the host for all its TIs' collected data, instead of the data root.
-        type: str
+        type: raw
         default: ""
       ufm_telemetry_prune:
         description: Whether to remove those TIs of ours on this host that are no longer listed.
-        type: bool
+        type: raw
         default: false
       ufm_telemetry_adopt:
         description: Whether to take over a TI that the vendor's script or a person has put on a listed port.
-        type: bool
+        type: raw
         default: false
       ufm_telemetry_allow_coverage_loss:
         description: Whether an upgrade may pause the last running TI of a group.
-        type: bool
+        type: raw
         default: false
       ufm_telemetry_settings:
         description: Further values for C(launch_ibdiagnet_config.ini).
@@ -65,29 +65,29 @@ argument_specs:
         default: {}
       ufm_telemetry_wait_timeout:
         description: Seconds for a new TI to serve its first samples.
-        type: float
+        type: raw
         default: 300
       ufm_telemetry_address: &address
         description: Where UTM and Prometheus reach this host. By default its C(ansible_host), or its name.
-        type: str
+        type: raw
         default: ""
       ufm_telemetry_group:
         description: The TIs' group in UTM. By default, UTM's default group.
-        type: str
+        type: raw
         default: ""
       ufm_telemetry_local_host: &local_host
         description: The host that C(localhost) stands for, instead of the controller.
-        type: str
+        type: raw
         default: ""
       telemetry_data_root: &data_root
         description: The host's folder for configuration and data. C(/var/lib/managed_telemetry) by default.
-        type: str
+        type: raw
       telemetry_docker_host: &docker_host
         description: The host's Docker engine. C(unix:///var/run/docker.sock) by default.
-        type: str
+        type: raw
       telemetry_install_packages: &install_packages
         description: Whether to install the distribution's Docker SDK package where it is missing. True by default.
-        type: bool
+        type: raw
 
   preflight:
     short_description: Check all hosts and plan their TIs, changing nothing. The first half of C(main)
@@ -114,9 +114,8 @@ argument_specs:
     description: The playbook C(maintenance) runs it for the chosen hosts.
     options:
       telemetry_maintenance:
-        description: What to do.
-        type: str
-        choices: [pause, resume]
+        description: What to do, V(pause) or V(resume).
+        type: raw
         required: true
       ufm_telemetry_instances: *instances
       ufm_telemetry_address: *address

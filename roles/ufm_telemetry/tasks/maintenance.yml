@@ -1,5 +1,11 @@
 ---
 # Contacts no host, so it also works for one that is already down.
+- name: Require a choice
+  ansible.builtin.fail:
+    msg: telemetry_maintenance is blank. Choose from pause, resume.
+  when: _ufm_telemetry_maintenance == ''
+  run_once: true  # noqa: run-once[task]
+
 - name: Work out how UTM knows the instances
   aifabric.telemetry.ufm_telemetry_route:
     instances: "{{ ufm_telemetry_instances }}"
@@ -19,7 +25,7 @@
     _ufm_telemetry_step: Tell UTM
     _ufm_telemetry_members: >-
       {{ _ufm_telemetry_peers | map(attribute='members') | flatten
-      | map('combine', {'state': 'paused' if telemetry_maintenance == 'pause' else 'running'}) | list }}
+      | map('combine', {'state': 'paused' if _ufm_telemetry_maintenance == 'pause' else 'running'}) | list }}
   when: _ufm_telemetry_leads
 
 - name: Require this host's members

@@ -3,7 +3,7 @@
   vars:
     _ufm_telemetry_call:
       state: absent
-      purge_data: "{{ telemetry_purge_data | default(false, true) }}"
+      purge_data: "{{ _ufm_telemetry_purge_data }}"
   block:
     - name: Plan
       ansible.builtin.import_tasks: call.yml
@@ -31,7 +31,7 @@
       when: _ufm_telemetry_result.intents | default({}) is truthy
 
     - name: Apply
-      ansible.builtin.import_tasks: call.yml
+      ansible.builtin.include_tasks: call.yml
       vars:
         _ufm_telemetry_step: Remove the instances
       when:

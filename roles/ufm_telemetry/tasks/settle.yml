@@ -8,7 +8,7 @@
 
 # Last, when the listed instances work and UTM has handed them the others' ports.
 - name: Prune
-  ansible.builtin.import_tasks: call.yml
+  ansible.builtin.include_tasks: call.yml
   vars:
     _ufm_telemetry_step: Remove the instances that are not listed
     _ufm_telemetry_call:

@@ -5,7 +5,7 @@
     _ufm_telemetry_step: Check the host and plan its instances
     _ufm_telemetry_call:
       instances: "{{ ufm_telemetry_instances }}"
-      prune: "{{ ufm_telemetry_prune }}"
+      prune: "{{ _ufm_telemetry_prune }}"
     _ufm_telemetry_reading: true
     _ufm_telemetry_judged: true
 

@@ -17,13 +17,13 @@
         _ufm_telemetry_step: Pause in UTM
         _ufm_telemetry_members: "{{ _ufm_telemetry_steps | selectattr('pause') | map(attribute='member') | map('combine', {'state': 'paused'}) | list }}"
         _ufm_telemetry_members_options:
-          keep_coverage: "{{ not ufm_telemetry_allow_coverage_loss | bool }}"
+          keep_coverage: "{{ not _ufm_telemetry_allow_coverage_loss }}"
       when: _ufm_telemetry_leads
 
     - name: Replace
       ansible.builtin.import_tasks: call.yml
       vars:
-        _ufm_telemetry_step: Replace the instances and wait for samples
+        _ufm_telemetry_step: Replace the instances, and wait for samples for up to {{ _ufm_telemetry_wait_timeout }} s
         _ufm_telemetry_call:
           instances: "{{ _ufm_telemetry_now }}"
         _ufm_telemetry_judged: true
@@ -48,7 +48,7 @@
     - name: Go back
       ansible.builtin.import_tasks: call.yml
       vars:
-        _ufm_telemetry_step: Take the wave back to its previous version
+        _ufm_telemetry_step: Take the wave back to its previous version, and wait for samples for up to {{ _ufm_telemetry_wait_timeout }} s
         _ufm_telemetry_call:
           state: rolled_back
           instances: "{{ _ufm_telemetry_by_port | selectattr('0', 'in', _ufm_telemetry_replaced) | map('last') | list }}"

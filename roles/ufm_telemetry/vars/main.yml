@@ -1,33 +1,55 @@
 ---
+# Surveys and -e give text, blanks and nulls, and outrank every other source. Tasks read these names instead.
+_ufm_telemetry_image: "{{ ufm_telemetry_image | aifabric.telemetry.answer('ufm_telemetry_image', 'raw') }}"
+_ufm_telemetry_bringup_package: "{{ ufm_telemetry_bringup_package | aifabric.telemetry.answer('ufm_telemetry_bringup_package', 'raw') }}"
+_ufm_telemetry_sample_rate: "{{ ufm_telemetry_sample_rate | aifabric.telemetry.answer('ufm_telemetry_sample_rate', 'int') }}"
+_ufm_telemetry_managed: "{{ ufm_telemetry_managed | aifabric.telemetry.answer('ufm_telemetry_managed', 'bool') }}"
+_ufm_telemetry_dt_receiver: "{{ ufm_telemetry_dt_receiver | aifabric.telemetry.answer('ufm_telemetry_dt_receiver', 'bool') }}"
+_ufm_telemetry_common_data_dir: "{{ ufm_telemetry_common_data_dir | aifabric.telemetry.answer('ufm_telemetry_common_data_dir') }}"
+_ufm_telemetry_wait_timeout: "{{ ufm_telemetry_wait_timeout | aifabric.telemetry.answer('ufm_telemetry_wait_timeout', 'number', 300) }}"
+_ufm_telemetry_address: "{{ ufm_telemetry_address | aifabric.telemetry.answer('ufm_telemetry_address') }}"
+_ufm_telemetry_local_host: "{{ ufm_telemetry_local_host | aifabric.telemetry.answer('ufm_telemetry_local_host') }}"
+_ufm_telemetry_prune: "{{ ufm_telemetry_prune | aifabric.telemetry.answer('ufm_telemetry_prune', 'bool', false) }}"
+_ufm_telemetry_adopt: "{{ ufm_telemetry_adopt | aifabric.telemetry.answer('ufm_telemetry_adopt', 'bool', false) }}"
+_ufm_telemetry_allow_coverage_loss: >-
+  {{ ufm_telemetry_allow_coverage_loss | aifabric.telemetry.answer('ufm_telemetry_allow_coverage_loss', 'bool', false) }}
+_ufm_telemetry_root: >-
+  {{ telemetry_data_root | default(none) | aifabric.telemetry.answer('telemetry_data_root', 'text', '/var/lib/managed_telemetry') }}
+_ufm_telemetry_install_packages: >-
+  {{ telemetry_install_packages | default(none) | aifabric.telemetry.answer('telemetry_install_packages', 'bool', true) }}
+_ufm_telemetry_purge_data: "{{ telemetry_purge_data | default(none) | aifabric.telemetry.answer('telemetry_purge_data', 'bool', false) }}"
+_ufm_telemetry_engine: >-
+  {{ telemetry_docker_host | default(none) | aifabric.telemetry.answer('telemetry_docker_host', 'text', 'unix:///var/run/docker.sock') }}
+_ufm_telemetry_maintenance: >-
+  {{ telemetry_maintenance | default(none) | aifabric.telemetry.answer('telemetry_maintenance', 'text', '', choices=['pause', 'resume']) }}
+
 _ufm_telemetry_machine: >-
-  {{ (ufm_telemetry_local_host if inventory_hostname in ['localhost', '127.0.0.1'] else '') or inventory_hostname }}
+  {{ (_ufm_telemetry_local_host if inventory_hostname in ['localhost', '127.0.0.1'] else '') or inventory_hostname }}
 
 # The module that runs this host's TIs, and its options. Empty ones are left out, so that an adopted TI keeps its own.
-_ufm_telemetry_module: aifabric.telemetry.ufm_telemetry_{{ 'bringup' if ufm_telemetry_bringup_package else 'instances' }}
-_ufm_telemetry_root: "{{ telemetry_data_root | default('/var/lib/managed_telemetry', true) }}"
-_ufm_telemetry_engine: "{{ telemetry_docker_host | default('unix:///var/run/docker.sock', true) }}"
+_ufm_telemetry_module: aifabric.telemetry.ufm_telemetry_{{ 'bringup' if _ufm_telemetry_bringup_package else 'instances' }}
 _ufm_telemetry_switch_image: >-
-  {{ utm_switch_telemetry_image | default('')
+  {{ (utm_switch_telemetry_image | default('')
   or hostvars[groups['utm_hosts'] | default([]) | first | default(inventory_hostname)].utm_switch_telemetry_image
-  | default('') }}
+  | default('')) | aifabric.telemetry.answer('utm_switch_telemetry_image') }}
 _ufm_telemetry_always:
   data_root: "{{ _ufm_telemetry_root }}"
-  install_packages: "{{ telemetry_install_packages | default(true) }}"
-  sample_rate: "{{ ufm_telemetry_sample_rate }}"
+  install_packages: "{{ _ufm_telemetry_install_packages }}"
+  sample_rate: "{{ _ufm_telemetry_sample_rate }}"
   settings: "{{ ufm_telemetry_settings }}"
-  managed: "{{ ufm_telemetry_managed }}"
-  dt_receiver: "{{ true if _ufm_telemetry_switch_image and ufm_telemetry_dt_receiver in ['', none] else ufm_telemetry_dt_receiver }}"
-  common_data_dir: "{{ ufm_telemetry_common_data_dir }}"
-  listen_address: "{{ '::' if ':' in (ufm_telemetry_address or ansible_host | default(inventory_hostname)) else '' }}"
-  wait_timeout: "{{ ufm_telemetry_wait_timeout }}"
+  managed: "{{ _ufm_telemetry_managed }}"
+  dt_receiver: "{{ true if _ufm_telemetry_switch_image and _ufm_telemetry_dt_receiver == '' else _ufm_telemetry_dt_receiver }}"
+  common_data_dir: "{{ _ufm_telemetry_common_data_dir }}"
+  listen_address: "{{ '::' if ':' in (_ufm_telemetry_address or ansible_host | default(inventory_hostname)) else '' }}"
+  wait_timeout: "{{ _ufm_telemetry_wait_timeout }}"
 _ufm_telemetry_in_containers:
   docker_host: "{{ _ufm_telemetry_engine }}"
-  image: "{{ ufm_telemetry_image }}"
+  image: "{{ _ufm_telemetry_image }}"
   ulimits: "{{ ufm_telemetry_ulimits }}"
-  adopt: "{{ ufm_telemetry_adopt }}"
+  adopt: "{{ _ufm_telemetry_adopt }}"
 _ufm_telemetry_arguments: >-
   {{ _ufm_telemetry_always
-  | combine({'package': ufm_telemetry_bringup_package} if ufm_telemetry_bringup_package else _ufm_telemetry_in_containers)
+  | combine({'package': _ufm_telemetry_bringup_package} if _ufm_telemetry_bringup_package else _ufm_telemetry_in_containers)
   | dict2items | rejectattr('value', 'in', ['', none]) | items2dict
   | combine(ufm_telemetry_options, _ufm_telemetry_call) }}
 

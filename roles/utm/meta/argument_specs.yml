@@ -8,8 +8,7 @@ argument_specs:
         description:
           - V(standalone) runs UTM as a container, and V(plugin) as a plugin of the UFM on this host.
           - V(external) uses one that someone else runs.
-        type: str
-        choices: [standalone, plugin, external]
+        type: raw
       utm_image: &image
         description:
           - UTM's image, as a name or as an archive on the controller, or a mapping of architecture to either.
@@ -22,11 +21,11 @@ argument_specs:
         default: {}
       utm_switch_telemetry_image:
         description: The switch image for Distributed Telemetry. Giving it also sets C(dt_enable).
-        type: str
+        type: raw
         default: ""
       utm_adopt:
         description: Take over a standalone UTM that the vendor's script or a person started.
-        type: bool
+        type: raw
         default: false
       utm_server_options: &server_options
         description: Further options of M(aifabric.telemetry.utm_server).
@@ -34,16 +33,15 @@ argument_specs:
         default: {}
       utm_ufm_url:
         description: UFM's base URL, in plugin mode. By default, HTTPS at this host's address.
-        type: str
+        type: raw
         default: ""
       utm_ufm_statistics:
         description: In plugin mode, turn on statistics for UFM's own TIs. They restart if that changes a value.
-        type: bool
+        type: raw
         default: false
       utm_ufm_standby_hosts:
         description: The inventory's names of the standby servers of an HA UFM. They get the plugin's image first.
-        type: list
-        elements: str
+        type: raw
         default: []
       utm_plugin_options:
         description: Further options of M(aifabric.telemetry.ufm_plugin).
@@ -51,42 +49,42 @@ argument_specs:
         default: {}
       utm_username: &username
         description: A user for basic authentication. In plugin mode it is UFM's.
-        type: str
+        type: raw
       utm_password: &password
         description: That user's password.
-        type: str
+        type: raw
         default: ""
       utm_token: &token
         description: A UFM access token, instead of a user and password.
-        type: str
+        type: raw
         default: ""
       utm_validate_certs: &validate_certs
         description: Whether to verify UTM's certificate, or UFM's in plugin mode. True by default.
-        type: bool
+        type: raw
       utm_ca_cert: &ca_cert
         description: The file of the CA that signed that certificate.
-        type: str
+        type: raw
       utm_status_query: &status_query
         description: A JMESPath expression that turns UTM's status into a list of C({url, status, group}).
-        type: str
+        type: raw
       utm_timeout: &timeout
         description: Seconds for one request. 30 by default.
-        type: float
+        type: raw
       utm_wait_timeout: &wait_timeout
         description: Seconds to wait for UTM, and for its members to reach their state. 300 by default.
-        type: float
+        type: raw
       telemetry_data_root: &data_root
         description: The host's folder for configuration and data. C(/var/lib/managed_telemetry) by default.
-        type: str
+        type: raw
       telemetry_docker_host: &docker_host
         description: The host's Docker engine. C(unix:///var/run/docker.sock) by default.
-        type: str
+        type: raw
       telemetry_install_packages: &install_packages
         description: Whether to install the distribution's Docker SDK package where it is missing. True by default.
-        type: bool
+        type: raw
       ufm_telemetry_local_host: &local_host
         description: The host that C(localhost) stands for, instead of the controller.
-        type: str
+        type: raw
 
   stage:
     short_description: Check the settings and put UTM's image on this host, touching nothing that runs
@@ -135,7 +133,7 @@ argument_specs:
       utm_image: *image
       utm_api_host:
         description: The host to call UTM from, instead of the controller. It needs the C(requests) library.
-        type: str
+        type: raw
       utm_status_query: *status_query
       utm_username: *username
       utm_password: *password
@@ -144,6 +142,6 @@ argument_specs:
       utm_ca_cert: *ca_cert
       utm_use_proxy:
         description: Whether to call UTM through the proxy in the environment. False by default.
-        type: bool
+        type: raw
       utm_timeout: *timeout
       utm_wait_timeout: *wait_timeout

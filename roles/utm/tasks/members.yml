@@ -5,7 +5,7 @@
     ansible_connection: local
     ansible_become: false
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
-  when: utm_api_host is falsy
+  when: _utm_api_host is falsy
   block:
     - name: Update the members
       ansible.builtin.import_tasks: members_call.yml
@@ -14,5 +14,5 @@
   ansible.builtin.include_tasks:
     file: members_call.yml
     apply:
-      delegate_to: "{{ utm_api_host }}"
-  when: utm_api_host is truthy
+      delegate_to: "{{ _utm_api_host }}"
+  when: _utm_api_host is truthy

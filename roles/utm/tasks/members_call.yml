@@ -1,5 +1,6 @@
 ---
-- name: Update UTM's members
+- name: >-
+    {{ "Read UTM's members" if _utm_forecast else "Update UTM's members, and wait for their states for up to %s s" % _utm_members_wait }}
   aifabric.telemetry.utm_members:
     members: "{{ utm_members }}"
   module_defaults:
@@ -20,3 +21,12 @@
       {{ 'If it still exists, start it and run again to take these TIs out.' if _utm_only_removing
       else 'A real run starts it and adds ' ~ utm_members | length ~ ' members.' }}
   when: _utm_result.utm_answered is defined and not _utm_forecast
+
+# A run may call UTM several times, from several hosts.
+- name: Note the change for the closing summary
+  ansible.builtin.set_fact:
+    _utm_members_changed:
+      url: "{{ utm_url }}"
+      statuses: "{{ _utm_result.members | default([]) | map(attribute='status') | list }}"
+      at: "{{ now().timestamp() }}"
+  when: _utm_result is changed  # noqa: no-handler

@@ -5,6 +5,7 @@
   module_defaults:
     aifabric.telemetry.ufm_plugin: "{{ _utm_plugin }}"
   delegate_to: "{{ _utm_machine }}"
+  register: _utm_staged_on_active
 
 - name: Put the plugin's image on UFM's standby hosts
   aifabric.telemetry.ufm_plugin:
@@ -13,4 +14,5 @@
   module_defaults:
     aifabric.telemetry.ufm_plugin: "{{ _utm_plugin }}"
   delegate_to: "{{ item }}"
-  loop: "{{ utm_ufm_standby_hosts }}"
+  loop: "{{ _utm_ufm_standby_hosts }}"
+  register: _utm_staged_on_standby

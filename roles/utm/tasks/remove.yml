@@ -2,8 +2,9 @@
 - name: Remove the UTM container
   aifabric.telemetry.utm_server:
     state: absent
-    purge_data: "{{ telemetry_purge_data | default(false, true) }}"
+    purge_data: "{{ _utm_purge_data }}"
   module_defaults:
     aifabric.telemetry.utm_server: "{{ _utm_engine | combine(utm_server_options) }}"
   delegate_to: "{{ _utm_machine }}"
-  when: utm_mode == 'standalone'
+  when: _utm_mode == 'standalone'
+  register: _utm_removed

@@ -5,8 +5,9 @@
   module_defaults:
     aifabric.telemetry.utm_server: "{{ _utm_server }}"
   delegate_to: "{{ _utm_machine }}"
-  when: utm_mode == 'standalone' and utm_image is truthy
+  when: _utm_mode == 'standalone' and _utm_image is truthy
+  register: _utm_staged
 
 - name: Put the plugin's image on UFM's hosts
   ansible.builtin.include_tasks: plugin_stage.yml
-  when: utm_mode == 'plugin' and utm_image is truthy
+  when: _utm_mode == 'plugin' and _utm_image is truthy

@@ -1,0 +1,3 @@
+---
+# Playbooks read these variables outside this role, so their defaults are applied where they are read.
+{}
