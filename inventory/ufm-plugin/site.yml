@@ -1,5 +1,5 @@
 ---
-# UTM as a plugin of UFM Enterprise. Give utm_password, or utm_token in place of the user, from a vault or a credential.
+# UTM as a plugin of UFM Enterprise. For an access token, give utm_token in place of the user and password.
 all:
   vars:
     ansible_become: true
@@ -8,6 +8,7 @@ all:
     utm_image: /srv/images/ufm-plugin-utm.tar.gz
     utm_ufm_url: https://ufm.example.com
     utm_username: admin
+    utm_password: "{{ lookup('ansible.builtin.env', 'UFM_PASSWORD') }}"
     utm_ca_cert: /etc/pki/ufm-ca.pem
     utm_ufm_standby_hosts: [ufm02]
   children:

@@ -1,0 +1,3 @@
+---
+plugin: aifabric.telemetry.hostlist
+path: hostlist.txt
