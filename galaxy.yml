@@ -15,13 +15,19 @@ tags:
   - kubernetes
   - prometheus
 dependencies: {}
-repository: ""
+# Galaxy requires a URL and the project has no public one. This domain is reserved: set yours before you publish.
+repository: https://git.example.com/aifabric/telemetry
+# packaging/tarball.py lists what remains, and a test holds the two together.
 build_ignore:
   - ".*"
+  - "*/.*"
   - "*.tar.gz"
   - Makefile
   - build
+  - changelogs/fragments
   - content
+  - context
   - molecule
+  - packaging
   - pyproject.toml
   - tests
