@@ -14,7 +14,7 @@ SUITES := lab-ufm lab-monitoring scenario-upgrade scenario-day_two scenario-site
 	lint unit unit-oldest
 JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
-.PHONY: content setup demo test lint unit unit-oldest
+.PHONY: bundle content reference setup demo test lint unit unit-oldest
 
 setup: $(LAB_TOOLS) $(OLDEST_TOOLS)
 
@@ -27,6 +27,12 @@ test: setup
 content: $(LINT_TOOLS)
 	$(WITH) python -m content.build
 	$(WITH) python -m content.alert_tables
+
+reference: $(LINT_TOOLS)
+	$(WITH) python packaging/reference.py
+
+bundle: $(LINT_TOOLS)
+	@$(WITH) python packaging/bundle.py $(ARGS)
 
 lint: $(LINT_TOOLS)
 	$(WITH) ruff check
@@ -43,6 +49,11 @@ OLDEST_UNIT := $(filter-out %/content/ %/__pycache__/,$(wildcard tests/unit/*/))
 
 unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packages
 	CORE=oldest $(WITH) pytest $(OLDEST_UNIT)
+
+tools-packaging: $(TOOLS)/packaging/done $(TOOLS)/oldest/done
+
+tools-%: $(LINT_TOOLS)
+	$(WITH) pytest tests/tools/$*
 
 lab-dpf lab-monitoring scenario-slow_job scenario-netris: PARTS := cluster
 lab-ufm scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
