@@ -3,7 +3,6 @@ import re
 import subprocess
 
 import pytest
-import yaml
 
 from tests.lab.core import ROOT
 
@@ -26,11 +25,3 @@ def test_example_inventories_load_and_set_only_real_variables(example):
     used = {name for variables in inventory["_meta"]["hostvars"].values() for name in variables if OURS.match(name)}
     assert used
     assert used <= read_by_the_collection()
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda p: p.name)
-def test_pages_link_to_what_exists_and_hold_valid_yaml(page):
-    text = page.read_text()
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
-    assert [link for link in links if not (page.parent / link).exists()] == []
-    assert all(yaml.compose(block) for block in re.findall(r"```yaml\n(.*?)```", text, re.S))

@@ -1,0 +1,101 @@
+"""A new user: an empty home, a shell, and a site whose values go into the examples."""
+
+import json
+import os
+import subprocess
+
+from tests.lab import hosts, inventory
+from tests.lab.cluster.api import kubeconfig
+from tests.lab.hosts import ssh
+from tests.lab.monitoring import chart_archive
+from tests.lab.netris import USERNAME
+from tests.lab.netris.server import LAB_ADDRESS, LAB_PORT
+from tests.playbooks import Run
+
+# What the lab cannot do as a site does (raise memlock, reach the public chart, use cluster DNS), and shorter waits.
+LAB_SETTINGS = (
+    "ufm_telemetry_ulimits",
+    "monitoring_chart",
+    "dts_nameserver",
+    "monitoring_dts_scrape_interval",
+    "monitoring_ti_scrape_interval",
+    "monitoring_verify_timeout",
+)
+
+
+def site_values(home):
+    """What the quick starts tell the reader to set: the example's text, and the lab's."""
+    return {
+        "gpu[01-04]": "gpu[01-03]",
+        "dpu[01-02]": "gpu03",
+        "match('dpu')": "match('gpu03')",
+        "utm01": inventory.UTM_HOST,
+        "ufm01": "gpu01",
+        "ufm02": "gpu02",
+        "master1": "gpu02",
+        "ProxyJump=bastion": "ProxyJump=gpu01",
+        "ansible_user: ubuntu": "ansible_user: root",
+        "/srv/images/ufm-telemetry.tar.gz": hosts.ti_archive(),
+        "/srv/images/ufm-telemetry-x86_64.tar.gz": hosts.ti_archive(),
+        "/srv/images/ufm-telemetry-aarch64.tar.gz": hosts.ti_archive(architecture="arm64"),
+        "/srv/images/ufm-plugin-utm.tar.gz": hosts.utm_archive(),
+        "/srv/charts/kube-prometheus-stack-70.4.1.tgz": chart_archive(),
+        "ufm.example.com": "gpu01",
+        "/etc/pki/ufm-ca.pem": home / "ufm-ca.pem",
+        "netris.example.com": f"{LAB_ADDRESS}:{LAB_PORT}",
+        "netris_dpu_username: automation": f"netris_dpu_username: {USERNAME}",
+    }
+
+
+class Newcomer:
+    def __init__(self, lab, home):
+        self.home = home
+        variables = {**inventory.host_variables(lab), **inventory.cluster_variables(lab)}
+        self._settings = {name: variables[name] for name in LAB_SETTINGS}
+        (home / "lab.json").write_text(json.dumps({"all": {"vars": self._settings}}))
+        (home / ".kube").mkdir()
+        (home / ".kube/config").symlink_to(kubeconfig(lab))
+        (home / "ufm-telemetry.tar.gz").symlink_to(hosts.ti_archive())
+        (home / "ufm-plugin-utm.tar.gz").symlink_to(hosts.utm_archive())
+        # Nothing else is inherited, so the checkout is out of sight.
+        self._environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(home),
+            "LANG": "C.UTF-8",
+            "PIP_NO_INDEX": "1",
+            "ANSIBLE_INVENTORY": str(home / "lab.json"),
+            "ANSIBLE_REMOTE_USER": "root",
+            "ANSIBLE_PIPELINING": "1",
+            "ANSIBLE_SSH_ARGS": f"-F {ssh.config_file(lab)} -o ControlMaster=auto -o ControlPersist=60s",
+            "ANSIBLE_SSH_CONTROL_PATH_DIR": os.environ["ANSIBLE_SSH_CONTROL_PATH_DIR"],
+        }
+
+    def edit_examples(self):
+        values = site_values(self.home)
+        for example in (self.home / "inventory").iterdir():
+            for path in example.iterdir():
+                text = path.read_text()
+                for theirs, ours in values.items():
+                    text = text.replace(theirs, str(ours))
+                path.write_text(text)
+            (example / "group_vars").mkdir()
+            (example / "group_vars/all.json").write_text(json.dumps(self._settings))
+
+    def types(self, script, *, answer="", cwd=None, **environment):
+        """Every command must succeed. `answer` is typed at a prompt."""
+        done = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", script],
+            cwd=cwd or self.home,
+            env={**self._environment, **environment},
+            input=f"{answer}\n",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+        print(done.stdout)  # pytest shows it when the test fails
+        assert done.returncode == 0, f"{script}exited {done.returncode}:\n{done.stdout[-3000:]}"
+        assert "Traceback" not in done.stdout
+        assert not answer or answer not in done.stdout
+        return Run(done.returncode, done.stdout)
