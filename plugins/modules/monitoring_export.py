@@ -35,6 +35,28 @@ options:
     type: list
     elements: dict
     default: []
+    suboptions:
+      host:
+        description: The host's name, compared without regard to case. It becomes the label C(ti_host).
+        type: str
+        required: true
+      instances:
+        description: All TIs of the host. With none, the host is removed.
+        type: list
+        elements: dict
+        default: []
+        suboptions:
+          address:
+            description: The name or IP address at which Prometheus reaches the TI.
+            type: str
+            required: true
+          port:
+            description: The TI's HTTP port.
+            type: int
+            required: true
+          hca:
+            description: The TI's HCA, for the label C(ti_hca).
+            type: str
   ti_scrape_interval:
     description: Seconds between two scrapes of a TI.
     type: int

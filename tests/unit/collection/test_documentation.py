@@ -8,6 +8,8 @@ from unittest import mock
 import pytest
 import yaml
 from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.action import ActionBase
 
 from tests.lab.core import ROOT
 
@@ -45,31 +47,42 @@ def essentials(options, nested):
             option.get("type", "str"),
             option.get("required", False),
             sorted(option.get("choices", [])),
+            sorted(option.get("aliases", [])),
             essentials(option.get(nested, {}), nested),
         )
         for name, option in options.items()
     }
 
 
+def argument_spec(name):
+    """What the module checks its options against, or its action where all the work is on the controller."""
+    plugins = "ansible_collections.aifabric.telemetry.plugins"
+    module = importlib.import_module(f"{plugins}.modules.{name}")
+    if hasattr(module, "main"):
+        with mock.patch.object(AnsibleModule, "__init__", side_effect=SystemExit) as init, pytest.raises(SystemExit):
+            module.main()
+        assert init.call_args.kwargs["supports_check_mode"]
+    else:
+        action = importlib.import_module(f"{plugins}.action.{name}").ActionModule(*[mock.MagicMock(args={})] * 6)
+        stop = mock.patch.object(ArgumentSpecValidator, "__init__", side_effect=SystemExit)
+        with mock.patch.object(ActionBase, "run", return_value={}), stop as init, pytest.raises(SystemExit):
+            action.run(task_vars={})
+    return init.call_args.args[0] if init.call_args.args else init.call_args.kwargs["argument_spec"]
+
+
 @pytest.mark.parametrize("name", names("module"))
 def test_modules_document_their_real_options(docs, name):
-    module = importlib.import_module(f"ansible_collections.aifabric.telemetry.plugins.modules.{name}")
-    if not hasattr(module, "main"):
-        assert (ROOT / f"plugins/action/{name}.py").exists()
-        return
-    with mock.patch.object(AnsibleModule, "__init__", side_effect=SystemExit) as init, pytest.raises(SystemExit):
-        module.main()
-    assert init.call_args.kwargs["supports_check_mode"]
-    spec = init.call_args.kwargs.get("argument_spec") or init.call_args.args[0]
+    spec = argument_spec(name)
     real = json.loads(json.dumps(essentials(spec, "options")))
     assert json.loads(json.dumps(essentials(docs["module"][name]["doc"]["options"], "suboptions"))) == real
 
 
 @pytest.mark.parametrize("role", ROLES)
 def test_roles_specify_their_defaults(role):
-    defaults = yaml.safe_load((ROOT / f"roles/{role}/defaults/main.yml").read_text())
+    path = ROOT / f"roles/{role}/defaults/main.yml"
+    defaults = yaml.safe_load(path.read_text()) if path.exists() else {}
     specs = yaml.safe_load((ROOT / f"roles/{role}/meta/argument_specs.yml").read_text())["argument_specs"]
-    options = [item for spec in specs.values() for item in spec["options"].items()]
+    options = [item for spec in specs.values() for item in spec.get("options", {}).items()]
     assert set(defaults) <= {name for name, _ in options}
     for name, option in options:
         assert option["description"]
