@@ -50,8 +50,11 @@ def measure(browser, health, folder):
     address = write(health, folder)
     rendering = time.process_time() - start
     page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.goto(address, timeout=120_000)
+    blank = folder / "blank.html"
+    blank.touch()
+    page.goto(blank.as_uri())  # starts the process that the stopwatch reads
     lap = stopwatch(page)
+    page.goto(address, timeout=120_000)
     load = lap(LOAD)
     name = health["dpus"][-2]["name"]
     keys = [lap(TYPE, name[:length]) for length in range(1, len(name) + 1)]

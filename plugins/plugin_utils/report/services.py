@@ -49,5 +49,5 @@ def _utm(item: Json) -> Utm:
 
 
 def _service(item: Json) -> Service:
-    kind, name = item.get("kind", ""), item.get("name", "")
+    kind, name = str(item.get("kind", "")), item.get("name", "")
     return Service(state_of(item.get("state")), PARTS.get(kind, kind), name, href(name), item.get("detail", ""))

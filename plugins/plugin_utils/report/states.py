@@ -20,6 +20,7 @@ STATES = {state.name: state for state in (FAULT, UNKNOWN, PAUSED, OK)}
 FIRING = State(0, "firing", "▲", "Firing")
 
 LINKS = {
+    "host": "Host",
     "hca": "HCA",
     "container": "Container",
     "port": "TI port",

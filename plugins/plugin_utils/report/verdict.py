@@ -77,6 +77,6 @@ def _fabric(health: Json, monitoring: State) -> Side:
     states = {state_of(item.get("state")) for item in health.get("services", []) if item.get("kind") in ALERTING}
     if states - {OK} or any(item.get("chain") in ALERTING for item in faults + health.get("unknown", [])):
         return Side(UNKNOWN, "Cannot tell", "Prometheus or its rules are not known to work, so silence proves nothing.")
-    if not states:
-        return Side(UNKNOWN, "Not checked", "This run saw no Prometheus, so it read no alerts.")
+    if not any(item.get("kind") == "rules" for item in health.get("services", [])):
+        return Side(UNKNOWN, "Not checked", "This run saw no Prometheus with the fabric's alert rules.")
     return Side(OK, "No alert is firing", "" if monitoring is OK else "This covers only what is still monitored.")

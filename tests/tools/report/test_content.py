@@ -42,6 +42,7 @@ def lose_hca(health):
         ([lose_prometheus], "The monitoring has faults, and the fabric is in doubt", "unknown", "fault"),
         ([lose_hca], "The monitoring has faults, and the fabric is in doubt", "unknown", "fault"),
         ([lambda health: health.update(services=[])], "The monitoring is healthy", "unknown", "ok"),
+        ([lambda health: health["services"].pop(1)], "The monitoring is healthy", "unknown", "ok"),
         ([lambda health: health.update(verdict="new")], "Unknown", "ok", "unknown"),
     ],
 )
