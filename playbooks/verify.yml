@@ -1,13 +1,12 @@
 ---
-# Proves that each telemetry instance and DPU delivers fresh samples, and that Netris finds its DPUs healthy.
-# Changes nothing.
+# Follows each chain of the monitoring to its end, and names the first broken link. Changes nothing.
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
     _telemetry_groups: [ufm_telemetry, dpf_clusters, monitoring_clusters, netris_controllers]
 
 - name: Verify fabric telemetry
-  hosts: ~^(ufm_telemetry|dpf_clusters|monitoring_clusters|netris_controllers)$
+  hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters|netris_controllers)$
   gather_facts: false
   vars_files:
     - vars/hosts.yml

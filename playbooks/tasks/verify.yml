@@ -1,16 +1,20 @@
 ---
-- name: Verify the telemetry instances
+- name: Look at the hosts, DPF and Netris
   ansible.builtin.include_role:
-    name: aifabric.telemetry.ufm_telemetry
-    tasks_from: verify
-  when: _telemetry_runs_tis
+    name: aifabric.telemetry.{{ _telemetry_role }}
+    tasks_from: verify_evidence
+  loop: >-
+    {{ (['ufm_telemetry'] if _telemetry_runs_tis or 'utm_hosts' in group_names else [])
+    + (['dts'] if 'dpf_clusters' in group_names else [])
+    + (['netris_dpu'] if 'netris_controllers' in group_names else []) }}
+  loop_control:
+    loop_var: _telemetry_role
+  vars:
+    _ufm_telemetry_verified: "{{ ufm_telemetry_instances if _telemetry_runs_tis else [] }}"
 
-- name: Verify the cluster
-  ansible.builtin.include_tasks: verify_cluster.yml
-  when: "'dpf_clusters' in group_names or 'monitoring_clusters' in group_names"
-
-- name: Verify the DPUs in Netris
-  ansible.builtin.include_role:
-    name: aifabric.telemetry.netris_dpu
-    tasks_from: verify
-  when: "'netris_controllers' in group_names"
+- name: Report the health
+  ansible.builtin.import_role:
+    name: aifabric.telemetry.health
+    rolespec_validate: false
+  vars:
+    _health_whole_play: true

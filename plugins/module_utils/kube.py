@@ -25,6 +25,7 @@ except ImportError as error:
 Json = dict[str, Any]
 T = TypeVar("T")
 
+GRACE = 3  # seconds
 MANAGER = "aifabric-telemetry"
 MANAGED_BY = {"app.kubernetes.io/managed-by": MANAGER}
 
@@ -162,6 +163,11 @@ class Kube:
             self._call("delete", "DELETE", resource, namespace, name, body)
         except NotFound:
             return
+
+    def require_answer(self) -> None:
+        """Any reply will do. It tells of a dead server in seconds, where other calls retry for all of `timeout`."""
+        remedy = "Check the server's address in the kubeconfig, and that the cluster is up."
+        wait_for(lambda: self.send("GET", "/version"), timeout=GRACE, what="the API server", remedy=remedy)
 
     def retry_conflicts(self, read_and_write: Callable[[], T], what: str) -> T:
         remedy = "Something else keeps changing it; run again when that has finished."

@@ -35,6 +35,12 @@ options:
     description: Return empty lists instead of failing when there is no DPF, no DTS or no such SRV name.
     type: bool
     default: false
+  diagnose:
+    description:
+      - Also return RV(conditions), and RV(dpus) while no service has a target.
+      - An API server that does not answer at all fails the task within seconds, and not after O(timeout).
+    type: bool
+    default: false
   srv_names:
     description: Full SRV names to query from this host. Kubernetes is then not asked, and RV(services) is empty.
     type: list
@@ -187,10 +193,26 @@ dpus:
       description: Its C(dpu_instance) in all revisions. For a DPU with no target, the values that it may get.
       type: list
       elements: str
+conditions:
+  description:
+    - By the name of each DPU object, its C(phase) and C(host_node), and C(runs_dts), which is false for a DPU of a
+      DPUDeployment without DTS.
+  returned: with O(diagnose)
+  type: dict
+  sample: {worker1-0000-89-00: {phase: Ready, host_node: worker1, runs_dts: true}}
+cause:
+  description: V(kubernetes_down), V(kubernetes_refused), V(dts_missing), V(dns_down) or V(dns_refused).
+  returned: failure
+  type: str
+api_server:
+  description: The API server that RV(cause) is about.
+  returned: when Kubernetes is at fault
+  type: str
 """
 
 from typing import Any
 
+from ..module_utils.causes import blaming
 from ..module_utils.dpf.dns_clients import available_client
 from ..module_utils.dpf.finding import NoDts, read_cluster
 from ..module_utils.dpf.objects import NAMESPACE
@@ -207,6 +229,7 @@ OPTIONS = {
     "name": {"type": "str"},
     "cluster_domain": {"type": "str", "default": CLUSTER_DOMAIN},
     "allow_missing": {"type": "bool", "default": False},
+    "diagnose": {"type": "bool", "default": False},
     "srv_names": {"type": "list", "elements": "str"},
     "nameserver": {"type": "str"},
     "nameserver_port": {"type": "int", "default": 53},
@@ -216,16 +239,21 @@ OPTIONS = {
 
 
 def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
-    kube = Kube(params, params["timeout"])
-    try:
-        workloads = read_cluster(kube, params["namespace"]).find(params["name"])
-    except NoDts:
-        if params["allow_missing"]:
-            return {"services": [], "targets": [], "dpus": []}
-        raise
-    found = survey(kube, params["namespace"], workloads, params["cluster_domain"], names=True)
+    kube, diagnose = Kube(params, params["timeout"]), params["diagnose"]
+    with blaming("kubernetes", api_server=kube.source):
+        if diagnose:
+            kube.require_answer()
+        try:
+            workloads = read_cluster(kube, params["namespace"]).find(params["name"])
+        except NoDts as error:
+            if params["allow_missing"]:
+                return {"services": [], "targets": [], "dpus": []}
+            error.result["cause"] = "dts_missing"
+            raise
+        found = survey(kube, params["namespace"], workloads, params["cluster_domain"], names=True, conditions=diagnose)
     targets = as_result(found.targets, names=True)
-    return {"services": found.services, "targets": targets, "dpus": found.dpus, "warnings": found.warnings}
+    result = {"services": found.services, "targets": targets, "dpus": found.dpus, "warnings": found.warnings}
+    return {**result, "conditions": found.conditions} if diagnose else result
 
 
 def from_dns(params: dict[str, Any]) -> dict[str, Any]:
@@ -253,10 +281,15 @@ def _hosts_and_ports(targets: list[dict[str, Any]]) -> set[tuple[str, int]]:
         ) from None
 
 
+def run(params: dict[str, Any]) -> dict[str, Any]:
+    service, read = ("kubernetes", from_kubernetes) if params["srv_names"] is None else ("dns", from_dns)
+    with blaming(service):
+        return read(params)
+
+
 def main() -> None:
     module = kube_module(OPTIONS, required_by={"nameserver": "srv_names", "expected_targets": "srv_names"})
-    read = from_kubernetes if module.params["srv_names"] is None else from_dns
-    run_module(module, lambda: read(module.params))
+    run_module(module, lambda: run(module.params))
 
 
 if __name__ == "__main__":

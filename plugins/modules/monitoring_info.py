@@ -30,6 +30,23 @@ options:
     description: Instant PromQL queries, each under a name of your choice. They run after the wait.
     type: dict
     default: {}
+  range_queries:
+    description:
+      - PromQL queries over the last 30 minutes, in steps of 30 seconds, each under a name of your choice.
+      - One that fails, or takes Prometheus more than 5 seconds, is left out of the result.
+    type: dict
+    default: {}
+  diagnose:
+    description:
+      - Do not fail for what is not fresh when the wait ends.
+      - Return RV(rules), RV(alerts) and RV(job_sizes) in place of RV(targets). The wait covers the rules too.
+    type: bool
+    default: false
+  expected_rule_groups:
+    description: With O(diagnose), the names of the rule groups that should be loaded.
+    type: list
+    elements: str
+    default: []
   wait_timeout:
     description: Seconds to wait for Prometheus to answer and for all that is expected to be fresh. V(0) looks once.
     type: float
@@ -62,7 +79,7 @@ EXAMPLES = r"""
 RETURN = r"""
 targets:
   description: The active targets of all jobs. C(health) is V(up), V(down) or V(unknown).
-  returned: success
+  returned: without O(diagnose)
   type: list
   elements: dict
   sample:
@@ -78,7 +95,9 @@ fresh_dpus:
   type: list
   elements: str
 not_fresh:
-  description: The others. C(cause) is V(no_target), V(scrape_error), V(no_samples) or V(stale).
+  description:
+    - The others. C(cause) is V(no_target), V(scrape_error), V(no_samples) or V(stale).
+    - With O(diagnose), a target that awaits its first scrape has V(not_scraped).
   returned: when Prometheus answered
   type: list
   elements: dict
@@ -90,20 +109,57 @@ query_results:
   type: dict
   sample:
     down: [{metric: {}, value: [1767225600, "2"]}]
+range_results:
+  description: The series of each of O(range_queries), with C(labels) and C(points). A point without a value has null.
+  returned: success
+  type: dict
+  sample:
+    errors: [{labels: {counter: symbol}, points: [[1767225600, 0.5], [1767225630, null]]}]
+job_sizes:
+  description: How many active targets each job has.
+  returned: with O(diagnose)
+  type: dict
+rules:
+  description:
+    - Of the expected rule groups and the collection's own, those that are C(loaded), C(missing), and C(pending) their
+      first evaluation. C(failing) has the errors of rules, and the groups that are no longer evaluated.
+    - Only C(error), where Prometheus does not show its rules or alerts.
+  returned: with O(diagnose)
+  type: dict
+alerts:
+  description: The collection's alerts on links, GPUs and jobs that fire.
+  returned: with O(diagnose)
+  type: list
+  elements: dict
+  sample:
+    - {name: AifabricLinkDown, severity: critical, summary: A link is down, since: "2026-01-01T00:00:00Z",
+       labels: {node: gpu01}, runbook: "https://example.com/fabric.md"}
+cause:
+  description: V(stack_missing), or C(kubernetes) or C(prometheus) followed by C(_down) or C(_refused).
+  returned: with O(diagnose), when Prometheus could not be asked
+  type: str
+api_server:
+  description: The API server that RV(cause) is about.
+  returned: when Kubernetes is at fault
+  type: str
 """
 
+import contextlib
 import time
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, Callable
 
+from ..module_utils.causes import blaming
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput, NotYet
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
 from ..module_utils.monitoring.existing import locate
-from ..module_utils.monitoring.freshness import DPU, TI, examine, explain, hold_off
-from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack
+from ..module_utils.monitoring.freshness import DPU, NOT_SCRAPED, TI, examine, explain, hold_off
+from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack, StackMissing
+from ..module_utils.monitoring.overview import history, rules_and_alerts
 from ..module_utils.monitoring.prometheus import URL_OPTIONS, Prometheus, at_url, through_proxy
 from ..module_utils.waiting import wait_for
 
@@ -114,6 +170,9 @@ OPTIONS: dict[str, Any] = {
     "expected_dpus": {"type": "list", "elements": "str", "default": []},
     "max_age": {"type": "int", "default": 300},
     "queries": {"type": "dict", "default": {}},
+    "range_queries": {"type": "dict", "default": {}},
+    "diagnose": {"type": "bool", "default": False},
+    "expected_rule_groups": {"type": "list", "elements": "str", "default": []},
     "wait_timeout": {"type": "float", "default": 120},
 }
 
@@ -121,23 +180,44 @@ OPTIONS: dict[str, Any] = {
 def connector(params: dict[str, Any]) -> Callable[[], Prometheus]:
     if params["url"]:
         return partial(at_url, params["url"], params["url_token"], params["url_ca_cert"], params["timeout"])
-    kube, stack = Kube(params, params["timeout"]), Stack.from_options(params)
-    return lambda: through_proxy(kube, locate(kube, stack))
+    with blaming("kubernetes"):
+        kube = Kube(params, params["timeout"])
+    stack = Stack.from_options(params)
+
+    def connect() -> Prometheus:
+        with blaming("kubernetes", api_server=kube.source):
+            try:
+                if params["diagnose"] and not params["wait_timeout"]:
+                    kube.require_answer()
+                return through_proxy(kube, locate(kube, stack))
+            except (StackMissing, InvalidInput) as error:
+                error.result["cause"] = "stack_missing" if isinstance(error, StackMissing) else "prometheus_refused"
+                raise
+
+    return connect
 
 
 def look(prometheus: Prometheus, params: dict[str, Any], deadline: float) -> dict[str, Any]:
     hold_off(prometheus, {TI: params["expected_tis"], DPU: params["expected_dpus"]}, params["max_age"], deadline)
+    rules = rules_and_alerts(prometheus, params["expected_rule_groups"] or [], deadline) if params["diagnose"] else {}
     targets = prometheus.targets()
     tis, ti_problems = examine(prometheus, targets, TI, params["expected_tis"] or [], params["max_age"])
     dpus, dpu_problems = examine(prometheus, targets, DPU, params["expected_dpus"] or [], params["max_age"])
     problems = ti_problems + dpu_problems
+    if params["diagnose"]:
+        problems = [replace(each, cause="not_scraped") if each.detail == NOT_SCRAPED else each for each in problems]
     result = {"fresh_tis": tis, "fresh_dpus": dpus, "not_fresh": [asdict(problem) for problem in problems]}
-    if problems:
+    if params["diagnose"]:
+        listed = {**rules, "job_sizes": dict(Counter(target.job for target in targets))}
+    elif problems:
         raise NotYet(explain(problems), **result)
+    else:
+        listed = {"targets": [asdict(target) for target in targets]}
     return {
         **result,
-        "targets": [asdict(target) for target in targets],
+        **listed,
         "query_results": {name: prometheus.query(str(query)) for name, query in (params["queries"] or {}).items()},
+        "range_results": history(prometheus, params["range_queries"] or {}),
     }
 
 
@@ -146,8 +226,13 @@ def run(params: dict[str, Any]) -> dict[str, Any]:
         raise InvalidInput(f"max_age is {params['max_age']}. Give a positive number of seconds.")
     connect = connector(params)
     deadline = time.monotonic() + params["wait_timeout"]
+
+    def attempt() -> dict[str, Any]:
+        with blaming("prometheus") if params["diagnose"] else contextlib.nullcontext():
+            return look(connect(), params, deadline)
+
     return wait_for(
-        lambda: look(connect(), params, deadline),
+        attempt,
         timeout=params["wait_timeout"],
         what="fresh samples" if params["expected_tis"] or params["expected_dpus"] else "Prometheus",
         remedy="If it is only slow, raise wait_timeout.",

@@ -152,14 +152,26 @@ vfs:
     tagged:
       description: Whether its frames carry that VLAN's tag.
       type: bool
+cause:
+  description: V(netris_down) or V(netris_refused).
+  returned: failure
+  type: str
 """
+
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.causes import blaming
 from ..module_utils.entry import run_module
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.options import NETRIS_OPTIONS
 from ..module_utils.netris.report import report
+
+
+def run(params: dict[str, Any]) -> dict[str, Any]:
+    with blaming("netris"):
+        return report(Netris(params), params["servers"], params["memberships"])
 
 
 def main() -> None:
@@ -169,8 +181,7 @@ def main() -> None:
         "memberships": {"type": "bool", "default": False},
     }
     module = AnsibleModule(argument_spec=options, supports_check_mode=True)
-    params = module.params
-    run_module(module, lambda: report(Netris(params), params["servers"], params["memberships"]))
+    run_module(module, lambda: run(module.params))
 
 
 if __name__ == "__main__":

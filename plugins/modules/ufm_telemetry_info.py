@@ -5,7 +5,7 @@ DOCUMENTATION = r"""
 module: ufm_telemetry_info
 short_description: Tell whether a host's UFM Telemetry instances (TIs) serve samples
 description:
-  - Looks at each TI's container and asks its port for samples. A broken TI is reported, and does not fail the task.
+  - Looks at each TI's HCA and container, and asks its port for samples. A broken TI is reported, and fails no task.
   - The task fails when the Docker engine cannot be asked.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
@@ -13,6 +13,14 @@ extends_documentation_fragment:
   - aifabric.telemetry.attributes.info
   - aifabric.telemetry.docker
 options:
+  bringup:
+    description: Look at the TIs of M(aifabric.telemetry.ufm_telemetry_bringup), which need no Docker engine.
+    type: bool
+    default: false
+  sysfs_root:
+    description: Where sysfs is mounted.
+    type: path
+    default: /sys
   instances:
     description: The TIs that should be there. Leave it out for all of ours under O(data_root).
     type: list
@@ -42,8 +50,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 instances:
-  description: The TIs, by port.
-  returned: success
+  description: The TIs, by port. Without an engine, they have only C(port), C(hca_cause) and C(hca_fault).
+  returned: success, and when the engine does not answer
   type: list
   elements: dict
   contains:
@@ -54,7 +62,19 @@ instances:
     running: {description: Whether it runs., type: bool}
     serving: {description: Whether its port serves samples., type: bool}
     idle: {description: "Whether it answers without samples, as it may when UTM has paused it.", type: bool}
-    fault: {description: "The first broken link and its remedy, or null.", type: str}
+    fault: {description: "The first broken link after the HCA, and its remedy, or null.", type: str}
+    cause:
+      description:
+        - That fault as V(container_missing), V(container_stopped), V(container_wrong_hca), V(port_silent) or
+          V(port_empty).
+      type: str
+    hca_fault: {description: "Why its HCA cannot be used, or null.", type: str}
+    hca_cause: {description: "That fault as V(hca_missing) or V(hca_down).", type: str}
+    restart_command: {description: "What restarts it on its host, if anything does.", type: list, elements: str}
+cause:
+  description: V(engine_down).
+  returned: when the engine does not answer
+  type: str
 engine_missing:
   description: True when the host has no Docker engine at all, false when it is stopped.
   returned: when no engine runs
@@ -67,8 +87,13 @@ from ..module_utils.ufm.instance_health import examine
 
 
 def main() -> None:
-    instances = {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS}
-    module = DiscreetModule({**ENGINE_OPTIONS, "instances": instances}, supports_check_mode=True)
+    options = {
+        **ENGINE_OPTIONS,
+        "bringup": {"type": "bool", "default": False},
+        "sysfs_root": {"type": "path", "default": "/sys"},
+        "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
+    }
+    module = DiscreetModule(options, supports_check_mode=True)
     run_module(module, lambda: {"instances": examine(module.params)})
 
 

@@ -147,20 +147,26 @@ utm_answered:
   description: False, to tell a UTM that is not there from other failures.
   returned: when UTM never answered
   type: bool
+cause:
+  description: V(utm_down) or V(utm_refused).
+  returned: failure
+  type: str
 """
 
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.causes import blaming
 from ..module_utils.entry import run_module
 from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
 from ..module_utils.ufm.utm_coverage import report
 
 
 def run(params: dict[str, Any]) -> dict[str, Any]:
-    utm = UtmClient(params)
-    members = utm.first_members(params["wait_timeout"])
+    with blaming("utm"):
+        utm = UtmClient(params)
+        members = utm.first_members(params["wait_timeout"])
     return report(members, utm.document)
 
 

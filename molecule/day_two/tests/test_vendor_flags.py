@@ -37,7 +37,7 @@ def test_the_bringup_package(lab, fabric):
         chosen = package(version, broken=broken)
         return fabric(playbook, HOSTS, ufm_telemetry_image="", ufm_telemetry_bringup_package=chosen, succeed=not broken)
 
-    assert "Serving samples: gpu02:8123" in run("site", "1.0").output
+    assert "Serving samples: gpu01:8123, gpu02:8123." in run("site", "1.0").output
     assert list(observe.containers(lab)) == ["gpu01/aifabric-utm"]
     assert "The upgrade stops" in run("upgrade", "2.0", broken=True).failures()
     assert observe.members() == RUNNING

@@ -43,7 +43,7 @@ def test_from_a_file_to_samples_and_back(lab, variables, tmp_path, monkeypatch):
 
     run = play("site", variables=variables)
     assert "Skipping DTS, the monitoring stack" in run.output
-    assert "Serving samples: gpu02:8123" in run.output
+    assert "Serving samples: gpu01:8123, gpu02:8123." in run.output
     assert observe.members() == {"gpu01:8123": "Running", "gpu02:8123": "Running"}
 
     Host(lab, "gpu02").docker("stop", "aifabric-ti-8123")

@@ -61,16 +61,20 @@ def test_a_dead_host_stops_no_other(lab, run):
     assert registered(lab) == sorted([*TIS, "gpu02:8125"])  # no longer listed, but not pruned
 
 
-def test_verify_names_what_has_no_fresh_samples(lab, run):
+def test_verify_names_what_has_no_fresh_samples(lab, run, tmp_path):
     dpf = Dpf(lab)
     silent, *others = dpf.dpu_names()
     dpf.silence(silent)
     eventually(lambda: observe.scraped(lab, "dts-metrics", "dpu_instance") == others, "the DPU to go down")
     eventually(lambda: observe.scraped(lab, "ufm-telemetry") == [*TIS[:3], "gpu02:8125"], "only gpu03 to be down")
 
-    result = run("verify", "verify", variables={"monitoring_verify_timeout": 0}, succeed=False)
+    result = run("verify", "verify", variables={"telemetry_report_dir": tmp_path}, succeed=False)
     assert result.hosts("changed") == set()
-    assert [name for name in [*TIS, silent, *others] if name in result.failures()] == ["gpu03:8123", silent]
+    assert result.hosts("failed") == {"gpu03", "dpf"}
+    health = json.loads((tmp_path / "health.json").read_text())
+    causes = {fault["code"]: fault["affects"] for fault in health["faults"]}
+    assert causes == {"host_unreachable": ["gpu03:8123"], "target_down": [silent]}
+    assert {entry["subject"] for entry in health["unknown"]} == {"gpu03"}
 
 
 def test_the_dead_host_is_retired_from_utm_and_prometheus(lab, run):

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..kube import Forbidden, Json, KindMissing, Kube, Resource, dig, name_of
+from .finding import OWNED_BY
 from .objects import DPU_NODES, DPUS
 from .targets import Target, dashed
 
@@ -17,6 +18,8 @@ class Dpu:
     host: str | None  # as DPF names it
     addresses: tuple[str, ...]
     serial_number: str | None = None
+    phase: str | None = None
+    owner: str | None = None  # NAMESPACE_NAME of its DPUDeployment
 
     @classmethod
     def of(cls, obj: Json) -> Dpu:
@@ -25,7 +28,8 @@ class Dpu:
         addresses = [item["address"] for item in listed if item["type"] == "InternalIP"]
         addresses.sort(key=lambda address: ":" in address)  # IPv4 first, as in DPF's slices
         host = dig(obj, "spec", "dpuNodeName") or dig(obj, "spec", "nodeName")
-        return cls(name_of(obj), host, tuple(addresses), dig(obj, "spec", "serialNumber"))
+        phase, owner = dig(obj, "status", "phase"), dig(obj, "metadata", "labels", OWNED_BY)
+        return cls(name_of(obj), host, tuple(addresses), dig(obj, "spec", "serialNumber"), phase, owner)
 
 
 class Fleet:
@@ -75,6 +79,17 @@ class Fleet:
             identity = {"name": name, "serial_number": dpu.serial_number}
             found.append({**identity, "addresses": sorted(addresses), "dpu_instances": sorted(instances)})
         return found
+
+    def conditions(self, owners: set[str] | None) -> dict[str, Json]:
+        """What DPF says of each DPU. `owners` are the DPUDeployments that have DTS, or None if it runs everywhere."""
+        return {
+            dpu.name: {
+                "host_node": self.node_of(dpu.host),
+                "phase": dpu.phase,
+                "runs_dts": owners is None or dpu.owner is None or dpu.owner in owners,
+            }
+            for dpu in self._by_name.values()
+        }
 
     def _behind(self, target: Target, *, alone: bool) -> Dpu | None:
         if target.dpu:

@@ -18,21 +18,34 @@ class Survey:
     services: list[Json] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
     dpus: list[Json] = field(default_factory=list)
+    conditions: dict[str, Json] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
 def survey(
-    kube: Kube, namespace: str, workloads: list[Workload], cluster_domain: str, *, names: bool = False
+    kube: Kube,
+    namespace: str,
+    workloads: list[Workload],
+    cluster_domain: str,
+    *,
+    names: bool = False,
+    conditions: bool = False,
 ) -> Survey:
-    """With `names`, DPF's DPU objects are read too, and each target names its DPU and host."""
+    """With `names`, DPF's DPU objects are read too, and each target names its DPU and host.
+
+    With `conditions` they are read even where no service has a target.
+    """
     published = Published.read(kube, namespace, [item for workload in workloads for item in workload.revisions])
     found = Survey()
     ports = {name: ServicePort(name, namespace, cluster_domain) for name in published.slices}
     listed = {name: port.targets(published.slices[name]) for name, port in ports.items()}
-    if names and any(listed.values()):
+    if conditions or (names and any(listed.values())):
         fleet = Fleet.read(kube, namespace, found.warnings)
         listed = {name: fleet.named(targets) for name, targets in listed.items()}
         found.dpus = fleet.identities(target for targets in listed.values() for target in targets)
+        if conditions:
+            owners = {f"{namespace}_{workload.deployment}" for workload in workloads}
+            found.conditions = fleet.conditions(owners if all(each.deployment for each in workloads) else None)
     for workload in workloads:
         for service in workload.revisions:
             name = name_of(service)

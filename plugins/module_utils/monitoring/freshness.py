@@ -15,10 +15,11 @@ from . import ti_targets
 from .prometheus import Prometheus, Target
 from .scrape_jobs import DTS_JOB, TI_JOB
 
+NOT_SCRAPED = "no samples, as it has not been scraped yet"
 _NOT_FROM_THE_TARGET = "up|scrape_.*|ALERTS.*|.*:aifabric_.*"
 _NAMED_IN_A_QUERY = 50  # more would make the URL too long for some proxies
 _SEARCHES = 4  # for counters other than the usual one
-_LAST_LOOK = 1  # seconds before a wait's end from which a poll may be its last
+LAST_LOOK = 1  # seconds before a wait's end from which a poll may be its last
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,9 @@ def hold_off(prometheus: Prometheus, expected: Mapping[Kind, Iterable[str]], max
     The list of targets takes megabytes in a large fleet, and only the verdict needs it. So polls go by `up`.
     """
     for kind, names in expected.items():
-        if names and time.monotonic() < deadline - _LAST_LOOK:
+        if names and time.monotonic() < deadline - LAST_LOOK:
             _, problems = examine(prometheus, _targets_that_are_up(prometheus, kind), kind, names, max_age)
-            if problems and time.monotonic() < deadline - _LAST_LOOK:
+            if problems and time.monotonic() < deadline - LAST_LOOK:
                 raise NotYet(f"No fresh samples of {kind.label} {listing([problem.name for problem in problems])}.")
 
 
@@ -113,7 +114,7 @@ def _cause(group: list[Target], serving: set[str], kind: Kind, max_age: int) -> 
     errors = [target.error for target in group if target.error]
     if errors:
         return "scrape_error", f"the scrape fails ({errors[0]}); check that it runs and that Prometheus can reach it"
-    return "no_samples", "no samples, as it has not been scraped yet"
+    return "no_samples", NOT_SCRAPED
 
 
 def _targets_that_are_up(prometheus: Prometheus, kind: Kind) -> list[Target]:

@@ -49,6 +49,18 @@ class Prometheus:
     def query(self, expression: str) -> Any:
         return self._data("query", {"query": expression})["result"]
 
+    def query_range(self, expression: str, start: float, end: float, step: float, limit: float) -> Any:
+        """Prometheus itself gives up after `limit` seconds."""
+        span = {"start": start, "end": end, "step": step, "timeout": limit}
+        return self._data("query_range", {"query": expression, **{key: str(span[key]) for key in span}})["result"]
+
+    def now(self) -> float:
+        """By Prometheus's own clock."""
+        return float(self.query("time()")[0])
+
+    def alerts(self) -> list[Json]:
+        return self._data("alerts", {}).get("alerts") or []
+
     def instances(self, pool: str) -> set[str]:
         targets = self._data("targets", {"state": "active", "scrapePool": pool}).get("activeTargets") or []
         return {target["labels"].get("instance", "") for target in targets if target.get("scrapePool") == pool}

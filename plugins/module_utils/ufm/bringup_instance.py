@@ -66,6 +66,11 @@ class Instance:
         text = folders.read_file(self._ini_path(current))
         return Observed(history, text, running, answer, self._unit(current).differs(True))
 
+    def restart_command(self) -> list[str]:
+        """Empty where no unit runs it."""
+        unit = self._unit(None)
+        return ["systemctl", "restart", unit.name] if units.systemd_runs() and unit.path.exists() else []
+
     def warnings(self) -> list[str]:
         current = self.history().current
         return self._unit(current).warnings(current is not None)

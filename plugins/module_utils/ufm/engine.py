@@ -64,7 +64,8 @@ class Engine:
                 ) from None
             raise TelemetryError(
                 f"The Docker engine at {self.address} does not answer: {root_cause(error)}. "
-                "Check it with `docker info`, and check docker_host."
+                "Check it with `docker info`, and check docker_host.",
+                engine_silent=True,
             ) from None
         api.trust_env = False
         return api
@@ -79,7 +80,8 @@ class Engine:
         except (docker.errors.DockerException, urllib3.exceptions.HTTPError, OSError) as error:
             raise TelemetryError(
                 f"Docker at {self.address} did not answer when asked to {action}: {root_cause(error)}. "
-                "Check the engine with `docker info` and run again. If it is only slow, raise timeout."
+                "Check the engine with `docker info` and run again. If it is only slow, raise timeout.",
+                engine_silent=True,
             ) from None
 
 

@@ -9,12 +9,12 @@
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
     aifabric.telemetry.monitoring_info: "{{ _monitoring_info_defaults }}"
   block:
-    - name: Wait for fresh samples in Prometheus
+    - name: Wait for fresh samples in Prometheus for up to {{ _monitoring_verify_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_info:
         expected_tis: "{{ monitoring_expected_tis }}"
         expected_dpus: "{{ monitoring_expected_dpus }}"
-        max_age: "{{ monitoring_max_age }}"
-        wait_timeout: "{{ monitoring_verify_timeout }}"
+        max_age: "{{ _monitoring_max_age }}"
+        wait_timeout: "{{ _monitoring_verify_timeout }}"
       register: _monitoring_seen
 
 - name: Show what Prometheus has fresh samples of

@@ -1,20 +1,8 @@
 ---
-- name: Read the DPUs' health
-  aifabric.telemetry.netris_dpu_info:
-    servers: "{{ _netris_dpu_servers | map(attribute='name') | list or omit }}"
-  module_defaults:
-    group/aifabric.telemetry.netris: "{{ _netris_dpu_login }}"
-  delegate_to: localhost
-  vars:
-    ansible_connection: local
-    ansible_become: false
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
-  register: _netris_dpu_health
+- name: Ask Netris
+  ansible.builtin.import_tasks: verify_evidence.yml
 
-- name: Require every DPU to be registered and healthy
-  ansible.builtin.assert:
-    that: _netris_dpu_faults == ''
-    fail_msg: "{{ _netris_dpu_faults }}"
-    success_msg: "DPUs that Netris finds healthy: {{ _netris_dpu_health.dpus | length }}."
-  vars:
-    _netris_dpu_faults: "{{ lookup('ansible.builtin.template', 'faults.j2') | trim }}"
+- name: Report the health
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.health
+    rolespec_validate: false

@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from ansible import context
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import TelemetryError
+from ..module_utils.health import summary
+from ..module_utils.health.commands import Commands
+from ..module_utils.health.diagnosis import diagnose
+from ..plugin_utils import health_files
+from ..plugin_utils.health_evidence import Evidence, Json
+
+OPTIONS = {"whole_play": {"type": "bool", "default": False}, "dest": {"type": "str", "default": ""}}
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Json:
+        super().run(tmp, task_vars)
+        _, options = self.validate_argument_spec(OPTIONS)
+        variables = task_vars or {}
+        evidence = Evidence(variables, self._templar, whole_play=options["whole_play"]).collect()
+        if not any(evidence.values()):
+            return {"changed": False, "summary": ["This run has nothing to verify."], "failures": {}, "stats": {}}
+        found = diagnose(evidence, self._commands(variables), time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+        lines = summary.lines(found.health)
+        failures = {host: summary.failure(entries) for host, entries in found.blamed.items()}
+        hosts = [str(name) for name in variables["ansible_play_hosts_all"]]
+        if dest := (options["dest"] or "").strip():
+            try:
+                files = health_files.write(Path(os.path.abspath(os.path.expanduser(dest))), found.health, hosts)
+                lines.append(f"Report: {' and '.join(files)}")
+            except (TelemetryError, OSError) as error:
+                lines.append(f"The report was not written: {error}")
+                failures.setdefault(str(variables["inventory_hostname"]), lines[-1])
+        return {"changed": False, "summary": lines, "failures": failures, "stats": _stats(found.health, hosts)}
+
+    def _commands(self, variables: Json) -> Commands:
+        """Of the extra variables, only files are repeated: the others may be secrets."""
+        sources = [str(each) for each in variables.get("ansible_inventory_sources") or []]
+        options = [word for each in sources if "," in each or os.path.exists(each) for word in ("-i", each)]
+        for given in context.CLIARGS.get("extra_vars") or ():
+            options += ["-e", given] if given.startswith("@") else []
+        path, text = (
+            str(self._templar.template(variables.get(f"telemetry_hostlist_{form}")) or "").strip()
+            for form in ("file", "text")
+        )
+        options += ["-e", f"telemetry_hostlist_file={path!r}"] if path else []
+        options += ["--user", user] if (user := context.CLIARGS.get("remote_user")) else []
+        options += ["--become"] if context.CLIARGS.get("become") else []
+        return Commands(options, from_hostlist=bool(path or text))
+
+
+def _stats(health: Json, hosts: list[str]) -> Json:
+    """AWX merges the artifacts of slices by their top keys, and the last wins. The other two keys outlast that."""
+    brief = summary.artifact(health)
+    own = {f"telemetry_health_{health_files.part_name(hosts)}": {name: brief[name] for name in ("verdict", "counts")}}
+    return {
+        "telemetry_health": brief,
+        **own,
+        **({} if health["verdict"] == "healthy" else {"telemetry_unhealthy": True}),
+    }

@@ -1,0 +1,130 @@
+"""Evidence in, the health result out. No I/O.
+
+The evidence has these lists. `seen` is always the result of an info module, whether that failed or not.
+
+    hosts:        name, machine, failed, seen, utm, misrouted, prometheus, has_stack,
+                  instances: [{port, hca, target, member}]
+    utms:         url, owner, host, ours, seen, members: {url: status} or None
+    clusters:     name, namespace, seen, dns, prometheus
+    prometheuses: name, owner, namespace, srv, seen
+    netris:       name, servers, seen
+    failed:       name, chain
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from . import dpu_chain
+from .commands import Commands
+from .dpu_chain import DpuChain
+from .findings import Findings, Json, broken, state_of, unchecked
+from .netris_link import NetrisLink
+from .scrapes import Scrapes
+from .services import Services
+from .ti_chain import TiChain
+
+FORMAT = 1
+# By title: the unit, the label that names a series, and the query.
+PLOTS = {
+    "Throughput": ("bytes/s", "direction", "cluster:aifabric_bytes:rate"),
+    "Errors": ("errors/s", "counter", "sum by (counter) (port:aifabric_errors:rate)"),
+}
+SEVERITIES = {"critical": 0, "warning": 1}
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    health: Json
+    blamed: dict[str, list[Json]]  # by inventory host, its faults; where nobody has one, what it could not check
+
+
+def awaited(evidence: Json) -> dict[str, Json]:
+    """By Prometheus, the TIs and DPUs to ask it about."""
+    asked: dict[str, Json] = {each["name"]: {"tis": [], "dpus": []} for each in evidence["prometheuses"]}
+    chain = TiChain(evidence, Commands(), {})
+    for host in evidence["hosts"]:
+        if host["prometheus"] in asked:
+            asked[host["prometheus"]]["tis"] += chain.awaited(host)
+    for cluster in evidence["clusters"]:
+        if cluster["prometheus"] in asked:
+            asked[cluster["prometheus"]]["dpus"] += dpu_chain.awaited(cluster)
+    return asked
+
+
+def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis:
+    findings = Findings()
+    services = Services(commands, findings)
+    scrapes = {each["name"]: Scrapes(each) for each in evidence["prometheuses"]}
+    for host in evidence["failed"]:
+        name, again = host["name"], commands.playbook("site", host["name"])
+        step = broken("host_failed", "It failed earlier in this run; see its task above.", again, subject=name)
+        findings.outage(host["chain"], name, step)
+    chain = TiChain(evidence, commands, scrapes)
+    hosts = [chain.follow(host, findings) for host in evidence["hosts"]]
+    utms = [services.utm(utm) for utm in evidence["utms"]]
+    for key, judge in (
+        ("clusters", services.cluster),
+        ("prometheuses", services.prometheus),
+        ("netris", services.netris),
+    ):
+        for service in evidence[key]:
+            judge(service)
+    dpus = _dpus(evidence, commands, scrapes, findings)
+
+    faults, unknown = findings.lists()
+    blamed = defaultdict(list)
+    for entry in faults or unknown:
+        blamed[entry["owner"]].append(entry)
+    for entry in faults + unknown:
+        del entry["owner"]
+    has_seen = hosts or dpus or utms or services.rows
+    health = {
+        "format": FORMAT,
+        "generated_at": generated_at,
+        "verdict": "faults" if faults else "healthy" if has_seen and not unknown else "unknown",
+        "faults": faults,
+        "unknown": unknown,
+        "alerts": _alerts(evidence["prometheuses"]),
+        "hosts": hosts,
+        "dpus": dpus,
+        "utm": utms,
+        "services": services.rows,
+        "plots": _plots(evidence["prometheuses"]),
+    }
+    return Diagnosis(health, dict(blamed))
+
+
+def _dpus(evidence: Json, commands: Commands, scrapes: dict[str, Scrapes], findings: Findings) -> list[Json]:
+    netris, rows = NetrisLink(evidence["netris"], commands), []
+    unread = [cluster["name"] for cluster in evidence["clusters"] if "targets" not in cluster["seen"]]
+    for cluster in evidence["clusters"]:
+        if (owner := cluster["name"]) in unread:
+            continue
+        chain = DpuChain(cluster, commands, scrapes.get(cluster["prometheus"]))
+        for step in filter(None, (chain.cluster_fault(), chain.dns_fault())):
+            findings.outage("dpu", owner, step)
+        for dpu, host, steps in chain.chains():
+            rows.append((dpu["name"], host, findings.follow("dpu", owner, dpu["name"], [*steps, *netris.take(dpu)])))
+    hidden = unchecked(["dpu"], unread[0], "DPF's DPUs could not be listed.") if unread else []
+    for name, server, step in netris.rest():
+        rows.append((name, server, findings.follow("dpu", step.owner, name, [*hidden, step])))
+    return [{"name": name, "host": host, "state": state_of(links), "links": links} for name, host, links in rows]
+
+
+def _alerts(prometheuses: list[Json]) -> list[Json]:
+    alerts = [alert for each in prometheuses for alert in each["seen"].get("alerts") or []]
+    return sorted(alerts, key=lambda alert: (SEVERITIES.get(alert["severity"], 2), alert["name"], alert["summary"]))
+
+
+def _plots(prometheuses: list[Json]) -> list[Json]:
+    plots = []
+    for prometheus in prometheuses:
+        for title, (unit, label, _) in PLOTS.items():
+            found = (prometheus["seen"].get("range_results") or {}).get(title) or []
+            series = [{"name": each["labels"].get(label, title), "points": each["points"]} for each in found]
+            if series:
+                where = f" ({prometheus['name']})" if len(prometheuses) > 1 else ""
+                plots.append({"title": title + where, "unit": unit, "series": series})
+    return plots

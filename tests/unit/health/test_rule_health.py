@@ -1,0 +1,38 @@
+import pytest
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.overview import fabric_alerts, rule_health
+
+NEW_YEAR = 1767225600
+
+
+def group(name, health="ok", evaluated="2026-01-01T00:00:00.123456789Z"):
+    rule = {"name": f"{name}-rule", "health": health, "lastError": "many-to-many"}
+    return {"name": name, "interval": 60, "lastEvaluation": evaluated, "rules": [rule]}
+
+
+def test_only_expected_and_shipped_groups_count():
+    groups = [group("mine", "err"), group("theirs", "err"), group("aifabric-gpu", "unknown", "0001-01-01T00:00:00Z")]
+    assert rule_health(groups, ["mine", "aifabric-job"], NEW_YEAR) == {
+        "loaded": ["aifabric-gpu", "mine"],
+        "missing": ["aifabric-job"],
+        "failing": ["mine-rule of mine: many-to-many"],
+        "pending": ["aifabric-gpu"],
+    }
+
+
+@pytest.mark.parametrize("evaluated", ["2026-01-01T00:00:00.123456789Z", "2026-01-01T02:00:00+02:00"])
+def test_a_group_that_misses_three_turns_has_stalled(evaluated):
+    groups = [group("aifabric-gpu", evaluated=evaluated)]
+    assert rule_health(groups, [], NEW_YEAR + 180)["failing"] == []
+    assert rule_health(groups, [], NEW_YEAR + 181)["failing"] == ["aifabric-gpu: last evaluated 181 s ago"]
+
+
+def test_fabric_alerts_are_ours_firing_and_not_about_the_monitoring():
+    groups = [group(name) for name in ("aifabric-alerts-gpu", "aifabric-alerts-monitoring", "theirs")]
+    alerts = [
+        {"state": state, "labels": {"alertname": f"{each['name']}-rule", "node": state}}
+        for each in groups
+        for state in ("firing", "pending")
+    ]
+    found = [(alert["name"], alert["labels"]) for alert in fabric_alerts(groups, alerts)]
+    assert found == [("aifabric-alerts-gpu-rule", {"node": "firing"})]
