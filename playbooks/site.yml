@@ -34,4 +34,6 @@
 
     - name: Prove that data flows
       ansible.builtin.import_tasks: tasks/verify.yml
+      vars:
+        health_wait: true
       when: not ansible_check_mode
