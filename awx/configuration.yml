@@ -31,24 +31,25 @@ shared:
   no_hosts: &no_hosts {type: inventory, name: Fabric from a hostlist, organization: *organization}
   template: &template
     project: *project
-    inventory: *inventory
     execution_environment: *environment
-    job_type: run
     forks: 50
     diff_mode: true
     job_slice_count: 1
+  on_fabric: &on_fabric
+    <<: *template
+    inventory: *inventory
     ask_limit_on_launch: true
-    ask_job_type_on_launch: true
-    survey_enabled: true
 
   # An answer hides the inventory's value, even a blank one. With no default, and a least length or a list of choices,
   # AWX sends nothing for a question that was left open.
   text: &text {type: text, required: false, min: 1, max: 4096}
+  required_text: &required_text {type: text, required: true, min: 1, max: 4096}
+  lines: &lines {type: textarea, min: 1, max: 1048576}
   switch: &switch {type: multiplechoice, required: false, choices: ["false", "true"]}
   questions:
     - &retired
-      <<: *text
-      type: textarea
+      <<: *lines
+      required: false
       variable: ufm_telemetry_retired_hosts
       question_name: Hosts that are gone for good
       question_description: One to a line. They leave UTM and Prometheus. This replaces the inventory's list.
@@ -146,28 +147,32 @@ inventory_sources:
     update_cache_timeout: 60
 
 job_templates:
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric site
     natural_key: &site {type: job_template, name: Fabric site, organization: *organization}
     description: Deploys everything that the inventory describes, and verifies it.
     playbook: site.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     ask_job_slice_count_on_launch: true
     related:
       credentials: *credentials
       survey_spec: *site_survey
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric check
     natural_key: &check {type: job_template, name: Fabric check, organization: *organization}
     description: Shows what Fabric site would change.
     playbook: check.yml
+    survey_enabled: true
     job_type: check
     ask_job_type_on_launch: false
     related:
       credentials: *credentials
       survey_spec: *site_survey
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric drift
     natural_key: &drift {type: job_template, name: Fabric drift, organization: *organization}
     description: Fails if Fabric site would change anything.
@@ -185,11 +190,13 @@ job_templates:
           rrule: DTSTART:20250101T030000Z RRULE:FREQ=DAILY;INTERVAL=1
           enabled: true
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric verify
     natural_key: &verify {type: job_template, name: Fabric verify, organization: *organization}
     description: Finds the first broken link between each source and Prometheus. Changes nothing.
     playbook: verify.yml
+    job_type: run
+    survey_enabled: true
     ask_job_type_on_launch: false
     allow_simultaneous: true
     related:
@@ -203,11 +210,14 @@ job_templates:
             question_name: Folder for the report
             question_description: On a mounted volume, such as /srv/aifabric/reports.
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric managed telemetry
     natural_key: {type: job_template, name: Fabric managed telemetry, organization: *organization}
     description: Deploys UTM and the telemetry instances.
     playbook: managed_telemetry.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     ask_job_slice_count_on_launch: true
     related:
       credentials: *credentials
@@ -223,6 +233,9 @@ job_templates:
     natural_key: {type: job_template, name: Fabric hostlist, organization: *organization}
     description: Deploys UTM and the telemetry instances on the hosts of a pasted hostlist.
     playbook: hostlist.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     inventory: *no_hosts
     become_enabled: true
     ask_limit_on_launch: false
@@ -232,34 +245,32 @@ job_templates:
         name: Hostlist
         description: An open question keeps the inventory's value.
         spec:
-          - <<: *text
-            type: textarea
+          - <<: *lines
             required: true
-            max: 1048576
             variable: telemetry_hostlist_text
             question_name: Hostlist
             question_description: One host:port:hca to a line, such as gpu[01-04]:8123:mlx5_0.
-          - <<: *text
-            required: true
+          - <<: *required_text
             variable: ufm_telemetry_image
             question_name: TI image
             question_description: A name in a registry, or an archive on a mounted volume.
-          - <<: *text
-            required: true
+          - <<: *required_text
             variable: utm_host
             question_name: UTM's host
             question_description: Its name or address.
-          - <<: *text
-            required: true
+          - <<: *required_text
             variable: utm_image
             question_name: UTM image
             question_description: A name in a registry, or an archive on a mounted volume.
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric DPU monitoring
     natural_key: {type: job_template, name: Fabric DPU monitoring, organization: *organization}
     description: Exposes DTS, and installs the monitoring stack.
     playbook: dpu_monitoring.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     related:
       credentials: *credentials
       survey_spec:
@@ -272,11 +283,14 @@ job_templates:
             question_name: Recover a stuck Helm release
             question_description: Only when no other run is working on it.
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric Netris DPUs
     natural_key: {type: job_template, name: Fabric Netris DPUs, organization: *organization}
     description: Describes DPUs in Netris, and puts their VFs in V-Nets.
     playbook: netris_dpus.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     related:
       credentials: *credentials
       survey_spec:
@@ -288,11 +302,14 @@ job_templates:
             question_name: Move VFs between V-Nets
             question_description: A VF that is in another V-Net leaves it, and its traffic there stops.
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric upgrade
     natural_key: {type: job_template, name: Fabric upgrade, organization: *organization}
     description: Rolls out a new TI or UTM version. A batch that fails goes back.
     playbook: upgrade.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     related:
       credentials: *credentials
       survey_spec:
@@ -313,11 +330,14 @@ job_templates:
             question_description: A number, or a percentage such as 10%. One if left open.
           - *coverage_loss
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric maintenance
     natural_key: {type: job_template, name: Fabric maintenance, organization: *organization}
     description: Pauses or resumes the telemetry instances of the hosts in the limit.
     playbook: maintenance.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     related:
       credentials: *credentials
       survey_spec:
@@ -332,11 +352,14 @@ job_templates:
             question_description: It applies to all hosts unless you set a limit.
           - *coverage_loss
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric export
     natural_key: {type: job_template, name: Fabric export, organization: *organization}
     description: Writes rules, dashboards and scrape jobs for a Prometheus and Grafana outside Kubernetes.
     playbook: export.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     related:
       credentials: *credentials
       survey_spec:
@@ -354,11 +377,14 @@ job_templates:
             question_name: Major version of Prometheus
             question_description: Prometheus 2 refuses the scrape jobs of version 3.
 
-  - <<: *template
+  - <<: *on_fabric
     name: Fabric remove
     natural_key: {type: job_template, name: Fabric remove, organization: *organization}
     description: Removes parts from the hosts in the limit. Their data stays.
     playbook: remove.yml
+    job_type: run
+    ask_job_type_on_launch: true
+    survey_enabled: true
     extra_vars: '{"telemetry_purge_data": false}'  # outranks the inventory
     related:
       credentials: *credentials

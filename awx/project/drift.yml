@@ -28,7 +28,6 @@
     - name: Fail on drift
       ansible.builtin.fail:
         msg: >-
-          The fabric differs from the inventory: {{ _changes[:10] | join('; ') }}
-          {{- '; and %d more' % (_changes | length - 10) if _changes | length > 10 else '' }}.
+          The fabric differs from the inventory: {{ (_changes[:10] + (['and more'] if _changes[10:] else [])) | join('; ') }}.
           The diffs are above. Launch Fabric rollout, or correct the inventory.
       when: _changes | length > 0

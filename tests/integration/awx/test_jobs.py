@@ -1,0 +1,148 @@
+"""The tests are the steps of one story, so their order matters."""
+
+import json
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import yaml
+
+from tests import awx
+from tests.integration.awx.jobs import import_inventory
+from tests.lab import netris as netris_standin
+from tests.lab import observe, ufm
+from tests.lab.cluster import Dpf
+from tests.lab.hosts import Host
+from tests.lab.inventory import TIS, UTM_HOST, host_variables
+from tests.lab.monitoring import Monitoring
+from tests.playbooks import play
+
+STACK = "kube-prometheus-stack"
+ONE_REVISION = [{"revision": 1, "status": "deployed"}]
+DATA_ROOT = "/var/lib/managed_telemetry"
+
+
+def test_three_slices_at_once_deploy_everything_once(lab, controller, notebook):
+    """Each slice has a TI host. The first also has DPF, the second UTM and the stack."""
+    slices = [awx.slice_of(controller.inventory, number, 3) for number in (1, 2, 3)]
+    with ThreadPoolExecutor(3) as pool:
+        jobs = list(pool.map(lambda part: controller.launch("site", inventory=part), slices))
+    assert [job.hosts("changed") for job in jobs] == [{"dpf", "gpu03"}, {"gpu01", "monitoring"}, {"gpu02"}]
+    assert observe.members() == dict.fromkeys(TIS, "Running")
+    assert observe.scraped(lab, "ufm-telemetry") == TIS
+    assert observe.scraped(lab, "dts-metrics", "dpu_instance") == sorted(Dpf(lab).dpu_names())
+    assert Monitoring(lab).revisions(STACK, STACK) == ONE_REVISION
+    assert [job.artifacts["telemetry_health"]["verdict"] for job in jobs] == ["healthy"] * 3
+    notebook["artifacts"] = jobs[-1].artifacts
+
+
+def test_one_whole_run_would_change_nothing_that_the_slices_made(controller):
+    job = controller.launch("drift")
+    assert job.hosts("changed") == set()
+    assert job.artifacts["telemetry_drift"]["changes"] == []
+
+
+def test_verify_ends_the_workflow_and_its_report_outlives_the_job(controller, volume, notebook):
+    folder = volume / "workflow"
+    job = controller.launch("verify", {"telemetry_report_dir": f" {folder} "}, passed=notebook["artifacts"])
+    assert job.artifacts["telemetry_health"]["verdict"] == "healthy"
+    health = json.loads((folder / "health.json").read_text())
+    assert sorted(ti["name"] for host in health["hosts"] for ti in host["instances"]) == TIS
+    assert (folder / "health.html").stat().st_size > 0
+
+
+def test_export_needs_a_volume(controller, volume, tmp_path):
+    job = controller.launch("export", {"monitoring_export_dir": str(tmp_path / "lost")}, succeed=False)
+    assert "not on a mounted volume" in job.failures()
+    assert not (tmp_path / "lost").exists()
+
+    controller.launch("export", {"monitoring_export_prometheus_version": "3"})
+    (scrape,) = yaml.safe_load((volume / "export/prometheus/scrape.yml").read_text())["scrape_configs"]
+    assert sorted(target for group in scrape["static_configs"] for target in group["targets"]) == TIS
+    assert "fallback_scrape_protocol" in scrape
+
+
+def test_maintenance_takes_choices_blanks_and_nulls(controller):
+    answers = {"telemetry_maintenance": "pause", "ufm_telemetry_allow_coverage_loss": "false"}
+    passed = {"ufm_telemetry_retired_hosts": None, "ufm_telemetry_wait_timeout": "", "utm_timeout": " 30 "}
+    controller.launch("maintenance", answers, passed=passed, limit="gpu02")
+    assert observe.members() == {**dict.fromkeys(TIS, "Running"), "gpu02:8123": "Paused"}
+
+
+def test_remove_keeps_data_whatever_the_inventory_says_and_however_no_is_spelled(lab, controller):
+    everyone = controller.inventory["all"]
+    purging = {**controller.inventory, "all": {**everyone, "vars": {**everyone["vars"], "telemetry_purge_data": True}}}
+    host = Host(lab, "gpu03")
+    before = set(host.path(DATA_ROOT).rglob("*.ini"))
+    controller.launch("remove", {"telemetry_remove": ["ufm_telemetry"]}, inventory=purging, limit="gpu03")
+    assert host.containers() == {}
+    assert "gpu03:8123" not in observe.members()
+
+    def remove_from_a_workflow(answer):
+        passed = {"telemetry_purge_data": answer}
+        controller.launch("remove", {"telemetry_remove": ["ufm_telemetry"]}, passed=passed, limit="gpu03")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(remove_from_a_workflow, ("False", "", None)))
+    assert before
+    assert all(path.exists() for path in before)
+
+
+def test_drift_fails_the_job_and_mends_nothing(lab, controller):
+    job = controller.launch("drift", limit="gpu03", succeed=False)
+    assert "The fabric differs from the inventory: gpu03: " in job.failures()
+    drift = job.artifacts["telemetry_drift"]
+    assert int(drift["count"]) == len(drift["changes"]) > 0
+    assert Host(lab, "gpu03").containers() == {}
+
+
+def test_drift_never_applies_and_never_passes_blind(controller, tmp_path):
+    inventory = tmp_path / "hosts"
+    inventory.write_text("unrelated ansible_connection=local\n")
+    run = play(controller.project / "drift.yml", inventory=inventory, succeed=False)
+    assert "This playbook only looks" in run.failures()
+
+    blind = shutil.copytree(awx.PROJECT, tmp_path / "project", ignore=shutil.ignore_patterns("callback_plugins"))
+    assert "Drift is unknown" in play(blind / "drift.yml", "--check", inventory=inventory, succeed=False).failures()
+
+
+def test_a_faulty_hostlist_fails_the_inventorys_update(tmp_path):
+    folder = shutil.copytree(awx.PROJECT / "inventory", tmp_path / "inventory")
+    assert import_inventory(folder)["ufm_telemetry"]["hosts"] == ["gpu01", "gpu02", "gpu03", "gpu04"]
+    (folder / "hostlist.txt").write_text("gpu01:port:mlx5_0\n")
+    with pytest.raises(subprocess.CalledProcessError):
+        import_inventory(folder)
+
+
+def test_netris_logs_in_with_its_credential_alone(lab, controller):
+    variables = {"ansible_connection": "local", "netris_dpu_vnets": [{"name": "blue", "ports": ["pf0vf0-dpu1@gpu01"]}]}
+    inventory = {"netris_controllers": {"hosts": ["netris"]}, "_meta": {"hostvars": {"netris": variables}}}
+    with netris_standin.running(lab) as netris:
+        netris.controller.add_server("gpu01", dpus=1)
+        netris.controller.add_vnet("blue", vlan=100)
+        netris.controller.add_vnet("red", vlan=200, ports=["pf0vf0-dpu1@gpu01"])
+        with open(netris.ca_cert) as ca:
+            login = {**netris.login, "ca_cert": ca.read()}
+        controller.launch(
+            "netris_dpus", {"netris_dpu_move": "true"}, credentials={"Netris": login}, inventory=inventory
+        )
+        assert list(netris.controller.members("blue")) == ["pf0vf0-dpu1@gpu01"]
+
+
+def test_a_pasted_hostlist_joins_ufm_with_its_credential_alone(lab, controller):
+    for name in (UTM_HOST, "gpu03"):
+        Host(lab, name).reset()
+    variables = host_variables(lab)
+    answers = {
+        "telemetry_hostlist_text": "# from the survey\r\ngpu03:8123:mlx5_0\r\n",
+        "utm_host": UTM_HOST,
+        **{name: variables.pop(name) for name in ("ufm_telemetry_image", "utm_image")},
+    }
+    with ufm.running_ufm(Host(lab, UTM_HOST)) as server:
+        login = {"username": ufm.USERNAME, "password": ufm.PASSWORD, "token": "", "ca_cert": server.ca_cert.read_text()}
+        no_hosts = {"all": {"hosts": [], "vars": {**variables, "utm_mode": "plugin"}}, "_meta": {"hostvars": {}}}
+        job = controller.launch("hostlist", answers, credentials={"NVIDIA UFM": login}, inventory=no_hosts)
+        assert job.hosts("changed") == {UTM_HOST, "gpu03"}
+        assert server.actions()
+    assert observe.serves("gpu03:8123")
