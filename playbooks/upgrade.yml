@@ -11,13 +11,10 @@
   vars_files:
     - vars/hosts.yml
   tasks:
-    - name: Check the answers, and say how the upgrade goes
-      ansible.builtin.debug:
-        msg: >-
-          Hosts in a batch: {{ _telemetry_batches | join(', then ') }}.
-          The last running instance of a group {{ 'may be' if _may_lose_coverage else 'is never' }} paused.
-      vars:
-        _may_lose_coverage: >-
+    - name: Check the answers that are needed only after staging
+      ansible.builtin.set_fact:
+        _telemetry_checked_batches: "{{ _telemetry_batches }}"
+        _telemetry_checked_coverage_loss: >-
           {{ ufm_telemetry_allow_coverage_loss | default(none) | aifabric.telemetry.answer('ufm_telemetry_allow_coverage_loss', 'bool', false) }}
       run_once: true  # noqa: run-once[task]
 
@@ -49,8 +46,8 @@
         - name: End the step
           ansible.builtin.meta: noop
       always:
-        - name: Close
-          ansible.builtin.import_tasks: tasks/summary.yml
+        - name: End the run when no host is left
+          ansible.builtin.include_tasks: tasks/summary.yml
           when: ansible_play_hosts | length == 0
 
 - name: Upgrade the telemetry instances
@@ -80,6 +77,7 @@
   hosts: ~^(ufm_telemetry|utm_hosts)$
   gather_facts: false
   tasks:
-    - name: Close
-      ansible.builtin.import_tasks: tasks/summary.yml
+    - name: Close, unless a batch has
+      ansible.builtin.include_tasks: tasks/summary.yml
       when: "'_telemetry_stopped' not in groups"
+      run_once: true  # noqa: run-once[task]

@@ -1,4 +1,4 @@
-"""What a person meant by a variable. Surveys and `-e` give text, blanks and nulls, and Ansible converts none of them."""
+"""What a person meant by a variable. Surveys and `-e` give text, blanks and nulls, which Ansible leaves as is."""
 
 from __future__ import annotations
 

@@ -75,9 +75,11 @@ def _ti_actions(variables: Variables, last_call: Variables, *, finished: bool) -
 
 
 def _members(run: Run) -> list[str]:
-    notes = sorted(run.results("_utm_members_changed").values(), key=lambda note: float(note["at"]))
+    notes = sorted(run.results("_utm_members_seen").values(), key=lambda note: float(note["at"]))
+    changed = {note["url"] for note in notes if note["changed"]}
     lines = []
-    for note in {note["url"]: note for note in notes}.values():
-        counts = ", ".join(f"{count} {status}" for status, count in sorted(Counter(note["statuses"]).items()))
+    for note in {note["url"]: note for note in notes if note["url"] in changed}.values():
+        statuses: Counter[str] = Counter(note["statuses"])
+        counts = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
         lines.append(f"UTM's members, to {counts}" if counts else "UTM's members")
     return lines

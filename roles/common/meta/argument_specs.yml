@@ -19,7 +19,7 @@ argument_specs:
         description: Hosts that are gone for good, to take out of UTM and Prometheus. A list, or text with commas or lines.
         type: raw
       ufm_telemetry_upgrade_batch:
-        description: Hosts in a batch of C(upgrade), as a number or a percentage, or a list of those. 1 by default.
+        description: Hosts in a batch of C(upgrade), as a number or a percentage, or a list of those. 1 by default. Only an extra variable counts.
         type: raw
       telemetry_remove:
         description:

@@ -18,7 +18,7 @@
       aifabric.telemetry.netris_server_dpus:
       when:
         - not ansible_check_mode and _netris_dpu_servers is truthy
-        - _netris_dpu_servers_change or netris_dpu_allow_server_recreation | bool
+        - _netris_dpu_servers_change or _netris_dpu_allow_server_recreation
       register: _netris_dpu_registered
 
     # A recreated server has lost memberships that the plan still saw.

@@ -2,7 +2,7 @@
 - name: Stage
   ansible.builtin.import_tasks: call.yml
   vars:
-    _ufm_telemetry_step: Put the new version on the host
+    _ufm_telemetry_step: Put the new version on the host{{ _ufm_telemetry_load_limit }}
     _ufm_telemetry_call:
       instances: "{{ ufm_telemetry_instances }}"
       state: staged

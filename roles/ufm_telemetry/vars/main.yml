@@ -53,6 +53,10 @@ _ufm_telemetry_arguments: >-
   | dict2items | rejectattr('value', 'in', ['', none]) | items2dict
   | combine(ufm_telemetry_options, _ufm_telemetry_call) }}
 
+# For the names of the steps that may load an image.
+_ufm_telemetry_load_limit: >-
+  {{ '' if _ufm_telemetry_bringup_package else ' (a new image may take up to %s s to load)' % ufm_telemetry_options.load_timeout | default(1800) }}
+
 # This host's route, and those of all hosts that have come this far. Reading them all is costly, so only leaders do.
 _ufm_telemetry_route: "{{ _ufm_telemetry_found.route }}"
 _ufm_telemetry_routes: >-

@@ -1,5 +1,5 @@
 ---
-- name: Run the UTM container, and wait for its answer for up to {{ _utm_wait_timeout ~ ' s' }}
+- name: Run the UTM container, and wait for its answer for up to {{ _utm_wait_timeout ~ ' s ' ~ _utm_load_limit }}
   aifabric.telemetry.utm_server:
   module_defaults:
     aifabric.telemetry.utm_server: "{{ _utm_server }}"

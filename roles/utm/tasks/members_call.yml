@@ -22,11 +22,12 @@
       else 'A real run starts it and adds ' ~ utm_members | length ~ ' members.' }}
   when: _utm_result.utm_answered is defined and not _utm_forecast
 
-# A run may call UTM several times, from several hosts.
-- name: Note the change for the closing summary
+# A run may call UTM several times, from several hosts. A restart ends a pause, so a call that changes nothing counts.
+- name: Note the members for the closing summary
   ansible.builtin.set_fact:
-    _utm_members_changed:
+    _utm_members_seen:
+      changed: "{{ _utm_result is changed or _utm_members_seen.changed | default(false) }}"
       url: "{{ utm_url }}"
       statuses: "{{ _utm_result.members | default([]) | map(attribute='status') | list }}"
       at: "{{ now().timestamp() }}"
-  when: _utm_result is changed  # noqa: no-handler
+  when: not _utm_forecast

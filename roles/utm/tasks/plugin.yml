@@ -4,7 +4,7 @@
   ansible.builtin.include_tasks: plugin_stage.yml
   when: _utm_ufm_standby_hosts is truthy and _utm_image is truthy
 
-- name: Bring the plugin into service, and wait for UFM to run it for up to {{ _utm_wait_timeout ~ ' s' }}
+- name: Bring the plugin into service, and wait for UFM to run it for up to {{ _utm_wait_timeout ~ ' s ' ~ _utm_load_limit }}
   aifabric.telemetry.ufm_plugin:
     state: "{{ 'present' if _utm_image else 'verified' }}"
   module_defaults:

@@ -1,5 +1,5 @@
 ---
-- name: Put the plugin's image on UFM's active host
+- name: Put the plugin's image on UFM's active host {{ _utm_load_limit }}
   aifabric.telemetry.ufm_plugin:
     state: staged
   module_defaults:
@@ -7,7 +7,7 @@
   delegate_to: "{{ _utm_machine }}"
   register: _utm_staged_on_active
 
-- name: Put the plugin's image on UFM's standby hosts
+- name: Put the plugin's image on UFM's standby hosts {{ _utm_load_limit }}
   aifabric.telemetry.ufm_plugin:
     state: staged
     url: ""

@@ -1,5 +1,5 @@
 ---
-- name: Put UTM's image on its host
+- name: Put UTM's image on its host {{ _utm_load_limit }}
   aifabric.telemetry.utm_server:
     state: staged
   module_defaults:

@@ -37,6 +37,9 @@ _utm_wanted:
   settings: "{{ utm_settings }}"
   switch_image: "{{ _utm_switch_telemetry_image }}"
 _utm_server: "{{ _utm_engine | combine(_utm_wanted, _utm_login, {'adopt': _utm_adopt}, utm_server_options) }}"
+# For the names of the tasks that may load an image.
+_utm_load_limit: >-
+  (a new image may take up to {{ (utm_plugin_options if _utm_mode == 'plugin' else utm_server_options).load_timeout | default(1800) }} s to load)
 
 _utm_address: >-
   {{ '127.0.0.1' if _utm_machine in ['localhost', '127.0.0.1']

@@ -46,11 +46,12 @@ def test_a_fleet_takes_as_few_lines_as_a_rack():
 
 
 def test_the_last_call_tells_utms_state():
-    def note(at, *statuses):
-        return {"_utm_members_changed": {"url": UTM, "at": at, "statuses": statuses}}
+    def note(at, *statuses, changed=False):
+        return {"_utm_members_seen": {"changed": changed, "url": UTM, "at": at, "statuses": statuses}}
 
-    hosts = {"gpu01": note("10.5", "running", "paused", "running"), "gpu02": note("9.5", "paused")}
+    hosts = {"gpu01": note("10.5", "running", "paused", "running"), "gpu02": note("9.5", "paused", changed=True)}
     assert close(hosts) == ["Changed: UTM's members, to 1 paused, 2 running."]
+    assert close({"gpu01": hosts["gpu01"]}) == ["Nothing changed."]
 
 
 def test_what_was_removed_is_no_place_to_look():
