@@ -49,8 +49,9 @@ class Evidence:
         found: Json = {"hosts": [], "clusters": [], "netris": [], "failed": []}
         for name in self._active:
             variables = self._variables[name]
-            if "_ufm_telemetry_routed" in variables and (host := self._ti_host(name))["instances"]:
-                found["hosts"].append(host)
+            if "_ufm_telemetry_routed" in variables:
+                host = self._ti_host(name)
+                found["hosts"] += [host] if host["instances"] or host["misrouted"] else []
             if "_dts_asked" in variables:
                 found["clusters"].append(self._cluster(name))
             if "_netris_dpu_health" in variables:

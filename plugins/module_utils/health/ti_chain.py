@@ -35,6 +35,9 @@ class TiChain:
             hca = _row(host, ti).get("hca") or ti["hca"]
             instances.append({"name": label, "port": ti["port"], "hca": hca, "state": state_of(links), "links": links})
         state = worst(instance["state"] for instance in instances)
+        if not instances and not host["failed"]:  # its variables cannot be used
+            findings.unknown("ti", name, Step("host", UNKNOWN, detail=host["misrouted"], subject=name))
+            state = UNKNOWN
         if host["seen"].get("unreachable") and state != PAUSED:
             said = f"Ansible cannot connect: {host['seen'].get('msg')}"
             step = broken("host_unreachable", said, self._commands.ping(host["machine"]), subject=name)

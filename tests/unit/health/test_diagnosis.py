@@ -108,6 +108,7 @@ def test_a_host_that_failed_earlier_is_a_fault(site):
     "hide",
     [
         lambda site: site.hosts["gpu02"].update(seen={"msg": "Run with become: true."}),
+        lambda site: site.hosts["gpu02"].update(instances=[], misrouted="ufm_telemetry_instances is undefined"),
         lambda site: site.members.update({f"http://{TI}": "initializing"}),
         lambda site: site.spoil("DPU", "dpu1", "not_scraped"),
         lambda site: site.prometheus["fresh_tis"].remove(TI),
