@@ -23,7 +23,7 @@ ONE_REVISION = [{"revision": 1, "status": "deployed"}]
 DATA_ROOT = "/var/lib/managed_telemetry"
 
 
-def test_three_slices_at_once_deploy_everything_once(lab, controller, notebook):
+def test_three_slices_at_once_deploy_everything_once(lab, controller, volume, notebook):
     """Each slice has a TI host. The first also has DPF, the second UTM and the stack."""
     slices = [awx.slice_of(controller.inventory, number, 3) for number in (1, 2, 3)]
     with ThreadPoolExecutor(3) as pool:
@@ -34,6 +34,7 @@ def test_three_slices_at_once_deploy_everything_once(lab, controller, notebook):
     assert observe.scraped(lab, "dts-metrics", "dpu_instance") == sorted(Dpf(lab).dpu_names())
     assert Monitoring(lab).revisions(STACK, STACK) == ONE_REVISION
     assert [job.artifacts["telemetry_health"]["verdict"] for job in jobs] == ["healthy"] * 3
+    assert len(list(volume.glob("reports/health*.json"))) == 3
     notebook["artifacts"] = jobs[-1].artifacts
 
 
