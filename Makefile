@@ -9,14 +9,14 @@ LAB_TOOLS := machine-prerequisites $(LINT_TOOLS) $(TOOLS)/prometheus/done
 OLDEST_TOOLS := $(TOOLS)/oldest/done $(TOOLS)/python39/done
 
 # Longest first. Each suite has a lab of its own, so they run side by side.
-SUITES := lab-ufm lab-monitoring scenario-upgrade scenario-day_two scenario-site \
-	scenario-site-oldest scenario-hostlist scenario-slow_job scenario-netris lab-collection lab-dpf lab-lab \
-	lint unit unit-oldest
+SUITES := lab-ufm lab-verify lab-monitoring scenario-upgrade lab-awx lab-collection scenario-day_two scenario-site \
+	scenario-site-oldest scenario-hostlist scenario-slow_job scenario-netris lab-dpf lab-lab \
+	lint unit unit-oldest tools-packaging tools-report tools-answers tools-answers-oldest tools-awx
 JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
 .PHONY: bundle content reference setup demo test lint unit unit-oldest
 
-setup: $(LAB_TOOLS) $(OLDEST_TOOLS)
+setup: $(LAB_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/packaging/done
 
 demo: $(LAB_TOOLS)
 	@$(WITH) python -m tests.lab.demo $(if $(filter-out 0,$(KEEP)),--keep)
@@ -51,6 +51,11 @@ unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packa
 	CORE=oldest $(WITH) pytest $(OLDEST_UNIT)
 
 tools-packaging: $(TOOLS)/packaging/done $(TOOLS)/oldest/done
+tools-awx: $(TOOLS)/packaging/done
+tools-report: debian-packages
+
+tools-%-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS)
+	CORE=oldest $(WITH) pytest tests/tools/$*
 
 tools-%: $(LINT_TOOLS)
 	$(WITH) pytest tests/tools/$*
