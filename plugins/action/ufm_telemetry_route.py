@@ -22,9 +22,11 @@ class _TaskInventory:
 
     def variable(self, name: str, host: str | None = None) -> Any:
         if host in (None, self.host):
-            return self._templar.template(self._variables[name]) or None if name in self._variables else None
-        hostvars = self._variables["hostvars"]
-        return hostvars[host].get(name) or None if host in hostvars else None
+            value = self._templar.template(self._variables[name]) if name in self._variables else None
+        else:
+            hostvars = self._variables["hostvars"]
+            value = hostvars[host].get(name) if host in hostvars else None
+        return (value.strip() if isinstance(value, str) else value) or None
 
 
 class ActionModule(ActionBase):
