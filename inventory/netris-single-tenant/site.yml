@@ -10,8 +10,7 @@ netris_controllers:
       netris_dpu_servers:
         - name: gpu01
           dpus:
-            - &dpu
-              serial_number: MT2400X00001
+            - serial_number: MT2400X00001
               management_address: 198.51.100.11
               vf_count: 2
               port1: eth9
@@ -21,7 +20,14 @@ netris_controllers:
               asn: auto
         - name: gpu02
           dpus:
-            - {<<: *dpu, serial_number: MT2400X00002, management_address: 198.51.100.12}
+            - serial_number: MT2400X00002
+              management_address: 198.51.100.12
+              vf_count: 2
+              port1: eth9
+              port2: eth10
+              mgmt_port: eth11
+              loopback_address: auto
+              asn: auto
       netris_dpu_vnets:
         - name: north-south
           ports:
