@@ -5,14 +5,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ansible import context
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import TelemetryError
 from ..module_utils.health import summary
-from ..module_utils.health.commands import Commands
 from ..module_utils.health.diagnosis import diagnose
 from ..plugin_utils import health_files
+from ..plugin_utils.health_commands import commands_like_this_run
 from ..plugin_utils.health_evidence import Evidence, Json
 
 OPTIONS = {"whole_play": {"type": "bool", "default": False}, "dest": {"type": "str", "default": ""}}
@@ -28,7 +27,8 @@ class ActionModule(ActionBase):
         evidence = Evidence(variables, self._templar, whole_play=options["whole_play"]).collect()
         if not any(evidence.values()):
             return {"changed": False, "summary": ["This run has nothing to verify."], "failures": {}, "stats": {}}
-        found = diagnose(evidence, self._commands(variables), time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+        commands = commands_like_this_run(variables, self._templar)
+        found = diagnose(evidence, commands, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
         lines = summary.lines(found.health)
         failures = {host: summary.failure(entries) for host, entries in found.blamed.items()}
         hosts = [str(name) for name in variables["ansible_play_hosts_all"]]
@@ -40,21 +40,6 @@ class ActionModule(ActionBase):
                 lines.append(f"The report was not written: {error}")
                 failures.setdefault(str(variables["inventory_hostname"]), lines[-1])
         return {"changed": False, "summary": lines, "failures": failures, "stats": _stats(found.health, hosts)}
-
-    def _commands(self, variables: Json) -> Commands:
-        """Of the extra variables, only files are repeated: the others may be secrets."""
-        sources = [str(each) for each in variables.get("ansible_inventory_sources") or []]
-        options = [word for each in sources if "," in each or os.path.exists(each) for word in ("-i", each)]
-        for given in context.CLIARGS.get("extra_vars") or ():
-            options += ["-e", given] if given.startswith("@") else []
-        path, text = (
-            str(self._templar.template(variables.get(f"telemetry_hostlist_{form}")) or "").strip()
-            for form in ("file", "text")
-        )
-        options += ["-e", f"telemetry_hostlist_file={path!r}"] if path else []
-        options += ["--user", user] if (user := context.CLIARGS.get("remote_user")) else []
-        options += ["--become"] if context.CLIARGS.get("become") else []
-        return Commands(options, from_hostlist=bool(path or text))
 
 
 def _stats(health: Json, hosts: list[str]) -> Json:
