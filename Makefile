@@ -72,3 +72,13 @@ scenario-%-oldest: $(LAB_TOOLS) $(OLDEST_TOOLS)
 
 scenario-%: $(LAB_TOOLS)
 	$(LAB) run --parts $(PARTS) -- $(MOLECULE) $*
+
+# Not part of `test`. SECONDS is for each of the TARGETS, which run side by side.
+.PHONY: fuzz
+fuzz: $(LINT_TOOLS) $(TOOLS)/fuzz/done
+	@$(WITH) env PYTHONPATH=$(CURDIR):$(CURDIR)/build/collections:$(TOOLS)/fuzz \
+		python -m tests.fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(TARGETS)
+
+$(TOOLS)/fuzz/done: tests/fuzz/requirements.txt $(TOOLS)/newest/done
+	rm -rf $(@D) && $(WITH) python -m pip install -q --root-user-action=ignore --target $(@D) -r $<
+	@touch $@

@@ -1,0 +1,34 @@
+"""The input is a hostlist file."""
+
+import re
+from unittest import mock
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import hostlist
+from tests.fuzz.inputs import assert_showable
+
+MAX_ENTRIES = 300  # the real limit would let a dozen bytes take seconds
+
+
+def outcome(content):
+    try:
+        return hostlist.parse(content)
+    except InvalidInput as error:
+        assert_showable(error, 2000 * str(error).count("\n") + 200)
+        return str(error)
+
+
+@mock.patch.object(hostlist, "MAX_ENTRIES", MAX_ENTRIES)
+def check(data):
+    entries = outcome(data)
+    assert outcome(data.decode("utf-8", "surrogateescape")) == entries, "the file lookup's text reads differently"
+    if isinstance(entries, str):
+        return
+    assert 0 < len(entries) <= MAX_ENTRIES
+    assert len({(host.lower(), port) for host, port, _ in entries}) == len(entries)
+    for host, port, hca in entries:
+        assert re.fullmatch(r"[\w:][\w.:-]{0,252}", host, re.ASCII)
+        assert re.fullmatch(r"\w[\w.-]{0,62}", hca, re.ASCII)
+        assert 1 <= port <= 65535
+    lines = [f"[{host}]:{port}:{hca}" if ":" in host else f"{host}:{port}:{hca}" for host, port, hca in entries]
+    assert hostlist.parse("\r\n".join(lines).encode("utf-16")) == entries, "round trip"
