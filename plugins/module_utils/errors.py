@@ -46,6 +46,12 @@ def listing(names: Sequence[str], limit: int = 20) -> str:
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
 
 
+def shortened(text: str, limit: int = 500) -> str:
+    """Text that quotes an input, fit for a message whatever the input's length and characters."""
+    shown = "".join(character if character.isprintable() else "?" for character in text[:limit])
+    return shown if len(text) <= limit else f"{shown}..."
+
+
 def root_cause(error: BaseException) -> str:
     """The innermost reason, such as "Connection refused", without the wrappers that HTTP libraries add."""
     for _ in range(10):

@@ -12,18 +12,18 @@ import tarfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Optional
 
-from ..errors import InvalidInput, listing
+from ..errors import InvalidInput, listing, shortened
+from . import tars
 
 SUFFIXES = (".tar", ".tar.gz", ".tgz")
 CHUNK = 2**20
-MAX_DOCUMENT = 4 * 2**20
-MAX_DOCUMENTS = 64 * 2**20
+MAX_PARSED = 4 * 2**20  # of the JSON that describes its images. Parsed, it can take 25 times as much
+MAX_DOCUMENTS = 64 * 2**20  # of all JSON, since what is needed is known only at the end
 MAX_MEMBERS = 20_000
+MAX_NAME = 512
 _RUN_KEYS = ("Cmd", "Entrypoint", "Env", "Labels", "StopSignal", "User", "Volumes", "WorkingDir")
-
-Files = dict[str, bytes]  # every member; the content is kept only for JSON documents
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,20 @@ class ArchivedImage:
 
 class _Unusable(Exception):
     """Takes the cause."""
+
+
+class _Files(dict[str, Optional[bytes]]):
+    """Every member. Only JSON documents keep their content, and one that is too large for that has None."""
+
+    _parsed = 0
+
+    def parse(self, name: str) -> Any:
+        """A document counts each time, since a manifest can name one many times."""
+        document = self[name]
+        self._parsed += len(document or b"")
+        if document is None or self._parsed > MAX_PARSED:
+            raise _Unusable(f"its manifests and configurations are larger than {MAX_PARSED >> 20} MiB")
+        return json.loads(document)
 
 
 def is_archive(image: str) -> bool:
@@ -64,14 +78,15 @@ def read_archive(path: str) -> list[ArchivedImage]:
         return [replace(image, file_size=size, unpacked_size=unpacked_size) for image in _one_per_architecture(images)]
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InvalidInput(f"The image archive {path} cannot be read: {error.strerror}. Check its path.") from None
+    except (_Unusable, tars.TooLarge) as error:
+        cause = str(error)
     except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
         cause = f"it is corrupt or cut short ({error})"
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         cause = "its manifest is corrupt"
-    except _Unusable as error:
-        cause = str(error)
     raise InvalidInput(
-        f"The image archive {path} cannot be used: {cause}. Fetch it again, or make it with `docker save NAME:TAG`."
+        f"The image archive {path} cannot be used: {shortened(cause)}. "
+        "Fetch it again, or make it with `docker save NAME:TAG`."
     )
 
 
@@ -88,33 +103,29 @@ def _opened(path: str) -> Iterator[Any]:
         yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
 
 
-def _read_files(path: str) -> tuple[Files, int]:
+def _read_files(path: str) -> tuple[_Files, int]:
     """The members, and the sum of their sizes."""
-    files: Files = {}
+    files = _Files()
     kept = size = 0
     with _opened(path) as stream:
-        with tarfile.open(fileobj=stream, mode="r:") as tar:
-            for count, member in enumerate(tar):
-                reader = tar.extractfile(member) if member.isfile() and member.size <= MAX_DOCUMENT else None
-                content = reader.read() if reader else b""
-                document = content if content.lstrip().startswith((b"{", b"[")) else b""
-                files[posixpath.normpath(member.name)] = document
-                kept += len(document)
-                size += member.size
-                if count >= MAX_MEMBERS or kept > MAX_DOCUMENTS:
-                    raise _Unusable("it holds far more files than a saved image does")
-        while isinstance(stream, gzip.GzipFile) and stream.read(CHUNK):  # gzip's checksum comes last
-            pass
+        for member, reader in tars.members(stream, MAX_MEMBERS):
+            content = reader.read() if reader and member.size <= MAX_PARSED else b""
+            document = content if content.lstrip().startswith((b"{", b"[")) else b""
+            files[posixpath.normpath(member.name)] = document if member.size <= MAX_PARSED else None
+            kept += len(document)
+            size += member.size
+            if kept > MAX_DOCUMENTS:
+                raise _Unusable(f"it holds more than {MAX_DOCUMENTS >> 20} MiB of JSON")
     return files, size
 
 
-def _saved_images(files: Files) -> Iterator[ArchivedImage]:
-    for entry in json.loads(files["manifest.json"]):
+def _saved_images(files: _Files) -> Iterator[ArchivedImage]:
+    for entry in files.parse("manifest.json"):
         yield _image(files, entry["Config"], entry["Layers"] or [], entry.get("RepoTags") or [])
 
 
-def _oci_images(files: Files) -> Iterator[ArchivedImage]:
-    for descriptor in json.loads(files["index.json"])["manifests"]:
+def _oci_images(files: _Files) -> Iterator[ArchivedImage]:
+    for descriptor in files.parse("index.json")["manifests"]:
         notes = descriptor.get("annotations") or {}
         name = notes.get("io.containerd.image.name") or notes.get("org.opencontainers.image.ref.name", "")
         names = [name] if ":" in name or "/" in name else []  # a bare tag names no repository
@@ -123,13 +134,13 @@ def _oci_images(files: Files) -> Iterator[ArchivedImage]:
             yield _image(files, _blob(manifest["config"]), layers, names)
 
 
-def _manifests(files: Files, descriptor: Mapping[str, Any], seen: set[str]) -> Iterator[dict[str, Any]]:
+def _manifests(files: _Files, descriptor: Mapping[str, Any], seen: set[str]) -> Iterator[dict[str, Any]]:
     """An index may list platforms that were not saved, and attestations, whose platform is "unknown"."""
     blob = _blob(descriptor)
     if blob in seen or blob not in files or (descriptor.get("platform") or {}).get("os") == "unknown":
         return
     seen.add(blob)
-    document = json.loads(files[blob])
+    document = files.parse(blob)
     if "manifests" not in document:
         yield document
     for inner in document.get("manifests", []):
@@ -140,16 +151,20 @@ def _blob(descriptor: Mapping[str, Any]) -> str:
     return "blobs/" + str(descriptor["digest"]).replace(":", "/")
 
 
-def _image(files: Files, config_file: str, layers: list[str], names: list[str]) -> ArchivedImage:
+def _image(files: _Files, config_file: str, layers: list[str], names: list[str]) -> ArchivedImage:
     missing = [name for name in (config_file, *layers) if posixpath.normpath(name) not in files]
     if missing:
         raise _Unusable(f"it is corrupt or cut short ({listing(missing, limit=2)} is missing)")
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise TypeError(names)
-    document = files[posixpath.normpath(config_file)]
-    config = json.loads(document)
+    config_file = posixpath.normpath(config_file)
+    config = files.parse(config_file)
+    if not isinstance(names, list) or not all(map(_is_name, (*names, config["architecture"]))):
+        raise ValueError(names)
     content = fingerprint(config["rootfs"].get("diff_ids"), config.get("config"))
-    return ArchivedImage(names, str(config["architecture"]), content, _digest(document))
+    return ArchivedImage(names, config["architecture"], content, _digest(files[config_file] or b""))
+
+
+def _is_name(text: Any) -> bool:
+    return isinstance(text, str) and 0 < len(text) <= MAX_NAME and text.isprintable()
 
 
 def _one_per_architecture(images: list[ArchivedImage]) -> list[ArchivedImage]:

@@ -15,6 +15,8 @@ from ..errors import InvalidInput
 
 MAX_ENTRIES = 100_000
 MAX_BYTES = 32 * 2**20
+MAX_LINES = 500_000
+MAX_LINE = 2**16  # characters, without its comment
 MAX_FAULTS = 1000
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
@@ -24,6 +26,7 @@ _MARKS = (  # UTF-32's little-endian mark starts with UTF-16's, so it goes first
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_LINE = re.compile(r"(?!\Z)([^#\r\n]*)[^\r\n]*(?:\r\n?|\n)?")  # its group ends where a comment starts
 _LABEL = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,62}"
 _HOST = re.compile(rf"{_LABEL}(\.{_LABEL})*\.?")
 _HCA = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
@@ -80,26 +83,31 @@ def parse(content: str | bytes, name: str = "The hostlist") -> list[Entry]:
         raise InvalidInput(f"{name} is larger than {MAX_BYTES >> 20} MiB. Check that it is the right file.")
     faults: dict[int, str] = {}
     lines: dict[_Line, int] = {}
-    total = 0
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", _decode(content)), start=1):
-        text = raw.partition("#")[0].lstrip("\ufeff").strip()
+    total, full = 0, False
+    for number, raw in enumerate(_LINE.finditer(_decode(content)), start=1):
+        if number > MAX_LINES:
+            raise InvalidInput(f"{name} has more than {MAX_LINES:,} lines. Check that it is the right file.")
+        text = raw[1].lstrip("\ufeff").strip()
         if not text:
             continue
         try:
             line = _parse_line(text)
             if line not in lines:
                 if total + line.size > MAX_ENTRIES:
+                    full = line.size <= MAX_ENTRIES  # else the line alone is at fault
                     raise _Fault(f"it takes the list past the limit of {MAX_ENTRIES:,} entries")
                 total += line.size
                 lines[line] = number
         except _Fault as fault:
             faults[number] = str(fault)
-            if len(faults) >= MAX_FAULTS:
-                faults[number] += f"; reading stopped here, after {MAX_FAULTS} faults"
+            if full or len(faults) >= MAX_FAULTS:
+                faults[number] += "; reading stopped here"
                 break
     entries = _expand(lines, faults)
     if faults:
-        details = "".join(f"\nline {number}: {faults[number]}" for number in sorted(faults))
+        details = "".join(f"\nline {number}: {faults[number]}" for number in sorted(faults)[:MAX_FAULTS])
+        if len(faults) > MAX_FAULTS:
+            details += f"\nand {len(faults) - MAX_FAULTS:,} more"
         raise InvalidInput(f"{name} is refused. Each line must be host:port:hca; correct these:{details}")
     if not entries:
         raise InvalidInput(f"{name} has no entries. Add a line such as gpu01:8123:mlx5_0.")
@@ -139,7 +147,9 @@ def _quoted(text: str) -> str:
 
 
 def _parse_line(text: str) -> _Line:
-    ipv6 = re.match(r"\[([^\]]*:[^\]]*)\]\s*(?=:|$)", text)
+    if len(text) > MAX_LINE:
+        raise _Fault(f"{_quoted(text)} is longer than {MAX_LINE:,} characters")
+    ipv6 = re.match(r"\[([^\]:]*:[^\]]*)\]\s*(?=:|$)", text)
     fields = [field.strip() for field in text[ipv6.end() if ipv6 else 0 :].split(":")]
     if ipv6:
         fields[0] = ipv6[1].strip()

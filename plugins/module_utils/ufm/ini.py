@@ -7,17 +7,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InvalidInput, listing
+from ..errors import InvalidInput, listing, shortened
 
 MASK = "********"
 SHORTEST_SECRET = 4  # masking "0" wherever it occurs would garble every message
+MAX_BYTES = 2**20  # as much as folders.read_file reads back
+MAX_LINES = 10_000
+MAX_SETTINGS = 1000
 
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
 _SECTION = re.compile(r"\ufeff?\s*\[([^\]]+)\]")
-_ENTRY = re.compile(r"(?P<head>[ \t]*(?P<key>[^\s#;=:\[][^=:]*?)[ \t]*[=:][ \t]*)(?P<value>.*?)(?P<tail>\s*)", re.S)
+# Keys and values are greedy and end on a non-blank: lazy ones take quadratic time on a run of blanks.
+_ENTRY = re.compile(
+    r"(?P<head>[ \t]*(?P<key>[^\s#;=:\[](?:[^=:]*[^=: \t])?)[ \t]*[=:][ \t]*)(?P<value>(?:.*\S)?)(?P<tail>\s*)", re.S
+)
 _SECRET_WORD = r"(?:m_?key|_key\b|token|passw|secret)"
 _SECRET = re.compile(_SECRET_WORD, re.I)
-_SECRET_IN_TEXT = re.compile(rf"""({_SECRET_WORD}\w*["']?[ \t]*[=:][ \t]*|--m_?key[ \t]+)\S+""", re.I)
+# A label is tried once, from the start of its word, and not from every secret word in it.
+_SECRET_IN_TEXT = re.compile(rf"""(\b(?=\w*?{_SECRET_WORD})\w+["']?[ \t]*[=:][ \t]*|--m_?key[ \t]+)\S+""", re.I)
 
 
 @dataclass(frozen=True)
@@ -35,10 +42,15 @@ class Entry:
     value: str
 
 
+_Places = dict[tuple[str, str], Setting]  # by section and key, in lower case
+
+
 def parse_settings(given: Mapping[str, Any] | None) -> tuple[list[Setting], list[str]]:
     """Settings from {key: value} and {section: {key: value}}, and faults. No fault quotes a value."""
     settings, faults = [], []
-    for section, key, value in _flatten(given or {}):
+    for count, (section, key, value) in enumerate(_flatten(given or {}), start=1):
+        if count > MAX_SETTINGS:
+            return [], [f"There are more than {MAX_SETTINGS:,} settings. Give only those that differ from the file's."]
         if not all(_NAME.fullmatch(name) for name in (key, section) if name is not None):
             shown = scrub(key if section is None else f"[{section}] {key}")
             faults.append(f"The setting {shown!r} has no valid name. Use letters, digits and _ . - only.")
@@ -90,8 +102,37 @@ def edit(text: str, settings: Sequence[Setting], home: str | None) -> str:
 
     A new key goes into the section `home`. With no `home`, only the values of existing keys may change.
     """
+    _check_size(text, "is")
+    wanted = _place(text, settings, home)
+    edited = _put_all(text, wanted)
+    if edited != text:
+        _check_size(edited, "would be")
+        _check_settled(edited, settings, home, wanted)
+    return edited
+
+
+def _check_size(text: str, verb: str) -> None:
+    if len(text.encode(errors="replace")) > MAX_BYTES or text.count("\n") > MAX_LINES:
+        raise InvalidInput(
+            f"The ini file {verb} larger than {MAX_BYTES >> 20} MiB or {MAX_LINES:,} lines. "
+            "Shorten the settings, or repair the file."
+        )
+
+
+def _check_settled(edited: str, settings: Sequence[Setting], home: str | None, wanted: _Places) -> None:
+    """Adding or removing a key can move a setting that names no section, so the next run would edit another line."""
+    try:
+        again = _place(edited, settings, home)
+    except InvalidInput as fault:
+        raise InvalidInput(f"The settings contradict each other. With all of them in force: {fault}") from None
+    moved = [setting.key for place, setting in again.items() if wanted.get(place) != setting]
+    if moved and _put_all(edited, again) != edited:
+        raise InvalidInput(f"The setting {listing(moved)} could mean several sections. Nest it under one of them.")
+
+
+def _place(text: str, settings: Sequence[Setting], home: str | None) -> _Places:
     existing = entries(text)
-    wanted: dict[tuple[str, str], Setting] = {}
+    wanted: _Places = {}
     faults = []
     for setting in settings:
         try:
@@ -100,6 +141,10 @@ def edit(text: str, settings: Sequence[Setting], home: str | None) -> str:
             faults.append(str(fault))
     if faults:
         raise InvalidInput(" ".join(faults))
+    return wanted
+
+
+def _put_all(text: str, wanted: _Places) -> str:
     for (section, _), setting in wanted.items():
         text = _put(text, section, setting)
     return text
@@ -116,9 +161,10 @@ def _section_for(setting: Setting, existing: Sequence[Entry], home: str | None) 
     if home is not None and (home in holders or not holders):
         return home
     if holders:
-        raise InvalidInput(f"The key {setting.key} is in the sections {listing(holders)}. Nest it under one of them.")
-    known = listing([f"[{entry.section}] {entry.key}" for entry in existing], limit=60)
-    raise InvalidInput(f"The file has no key {setting.key} to set. Use one of: {known}.")
+        sections = shortened(listing(holders))
+        raise InvalidInput(f"The key {setting.key} is in the sections {sections}. Nest it under one of them.")
+    known = listing([f"[{entry.section:.100}] {entry.key:.100}" for entry in existing], limit=60)
+    raise InvalidInput(f"The file has no key {setting.key} to set. Use one of: {shortened(known, 4000)}.")
 
 
 def _put(text: str, section: str, setting: Setting) -> str:

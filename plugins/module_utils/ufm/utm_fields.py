@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -111,6 +112,7 @@ def _leaves(fields: Mapping[str, Any], depth: int) -> Iterator[tuple[str, Any]]:
                 yield inner, leaf
 
 
+@functools.lru_cache(maxsize=1024)  # every member has the same keys
 def _words(key: str) -> frozenset[str]:
     return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key)) - _FILLER
 

@@ -10,10 +10,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..addresses import host_port
+from ..errors import shortened
 
 STATES = ("down", "initializing", "running", "paused", "restarting")
+MAX_BYTES = 16 * 2**20
+MAX_VALUES = 500_000
+MAX_DEPTH = 64
+MAX_NAME = 1024  # characters of a key or a group, which every member below it repeats
 
-_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:.]+\]):[0-9]{1,5}/?", re.IGNORECASE | re.ASCII)
+_URL = re.compile(r"https?://([\w.-]{1,254}|\[[0-9a-f:.]{1,45}\]):[0-9]{1,5}/?", re.IGNORECASE | re.ASCII)
 _HISTORY = re.compile(r"(.*[_ -])?(events?|history|logs?)", re.IGNORECASE)
 _COLLECTION = re.compile(
     r"(.*[_ -]|telemetry)?(groups|instances|servers|members|endpoints|sessions|tis|items|list)"
@@ -52,21 +57,38 @@ def is_unmanaged_group(group: str | None) -> bool:
     return (group or "").lower() == "unmanaged"
 
 
+def check_size(body: bytes) -> None:
+    """For before a reply is parsed, which can take 25 times its size. A comma or a bracket counts as a value."""
+    if len(body) > MAX_BYTES:
+        raise Unreadable(f"it is larger than {MAX_BYTES >> 20} MiB")
+    if sum(map(body.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        raise Unreadable(f"it holds more than {MAX_VALUES:,} values")
+
+
 def find_members(document: Any) -> dict[str, Member]:
     """Members by canonical URL. No members is an answer only where the reply shows an empty collection."""
-    try:
-        found = list(_walk(document, None))
-        empty = not found and _shows_nothing(document)
-    except RecursionError:
-        raise Unreadable("it is nested too deeply") from None
+    _check_shape(document)
+    found = list(_walk(document, None))
+    empty = not found and _shows_nothing(document)
     if not found and not empty:
         raise Unreadable("it holds neither instances with a URL and a status, nor an empty list of them")
     members: dict[str, Member] = {}
     for member in found:
         first = members.setdefault(canonical_url(member.url) or member.url, member)
         if first.status != member.status:
-            raise Unreadable(f"it gives {member.url} as both {first.status} and {member.status}")
+            raise Unreadable(shortened(f"it gives {member.url} as both {first.status} and {member.status}"))
     return members
+
+
+def _check_shape(node: Any, depth: int = 1) -> None:
+    if not isinstance(node, (dict, list)):
+        return
+    if depth > MAX_DEPTH:
+        raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+    if isinstance(node, dict) and max(map(len, node), default=0) > MAX_NAME:
+        raise Unreadable(f"it has a key of more than {MAX_NAME:,} characters")
+    for child in node.values() if isinstance(node, dict) else node:
+        _check_shape(child, depth + 1)
 
 
 def _walk(node: Any, group: str | None) -> Iterator[Member]:
@@ -113,10 +135,10 @@ def _item(node: Any, group: str | None) -> Iterator[Member]:
 def _record_or_walk(node: Any, inner_group: str | None, group: str | None) -> Iterator[Member]:
     """Outside a collection, a URL may be UTM's own or UFM's. Only a TI's status makes it an instance."""
     url = _own_url(node)
-    if url and _status(node) in STATES and not list(_walk(node, inner_group)):
+    nested = list(_walk(node, _text(node, "name") or inner_group))
+    if url and not nested and _status(node) in STATES:
         yield _member(url, node, group)
-    else:
-        yield from _walk(node, _text(node, "name") or inner_group)
+    yield from nested
 
 
 def _current(node: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -127,9 +149,12 @@ def _current(node: dict[str, Any]) -> list[tuple[str, Any]]:
 def _member(url: str, record: Any, group: str | None) -> Member:
     status = _status(record)
     if status is None:
-        raise Unreadable(f"it names {url} without a status")
+        raise Unreadable(f"it names {url.strip()} without a status")
     fields = record if isinstance(record, dict) else {}
-    return Member(url.strip(), _text(record, "group", "groupname") or group, status, fields)
+    group = _text(record, "group", "groupname") or group
+    if len(group or "") > MAX_NAME:
+        raise Unreadable(f"it has a group name of more than {MAX_NAME:,} characters")
+    return Member(url.strip(), group, status, fields)
 
 
 def _plain(key: str) -> str:

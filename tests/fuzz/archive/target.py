@@ -13,7 +13,6 @@ from dataclasses import replace
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.archive import read_archive
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup_package import read_package
 from tests.fuzz.inputs import assert_showable
 
 HEAD = re.compile(rb"@?(.*?)(?: (.)(?: (-?[0-9]{1,24}))?)?", re.S)
@@ -49,8 +48,6 @@ def outcome(content):
 def check(data):
     plain = build(data)
     packed = gzip.compress(plain, compresslevel=1, mtime=0)
-    with stored(packed) as path, contextlib.suppress(InvalidInput):  # the other user of the tar reader
-        assert read_package(path).size > 0
     images = outcome(packed)
     if images is None:
         return

@@ -1,7 +1,6 @@
 """The input is a hostlist file."""
 
 import re
-from unittest import mock
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import hostlist
@@ -18,8 +17,15 @@ def outcome(content):
         return str(error)
 
 
-@mock.patch.object(hostlist, "MAX_ENTRIES", MAX_ENTRIES)
 def check(data):
+    real, hostlist.MAX_ENTRIES = hostlist.MAX_ENTRIES, MAX_ENTRIES  # mock would have atheris instrument asyncio
+    try:
+        check_list(data)
+    finally:
+        hostlist.MAX_ENTRIES = real
+
+
+def check_list(data):
     entries = outcome(data)
     assert outcome(data.decode("utf-8", "surrogateescape")) == entries, "the file lookup's text reads differently"
     if isinstance(entries, str):
