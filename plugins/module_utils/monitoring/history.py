@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import base64
 import gzip
+import io
 import json
 import re
 import time
+import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -21,6 +23,8 @@ from .objects import SECRETS, Stack, labels_of
 CHART_DIGEST = "aifabric.telemetry/chart-digest"
 HELM_TIMEOUT = "aifabric.telemetry/helm-timeout"
 ATTEMPT = "aifabric.telemetry/attempt"
+
+MAX_RECORD = 64 * 2**20  # unpacked. A Secret holds 1 MiB
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,13 @@ def rendered(revision: Revision) -> str:
 
 
 def _decode(secret: Json) -> Json:
-    return json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
+    packed = base64.b64decode(base64.b64decode(secret["data"]["release"]))
+    with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+        content = stream.read(MAX_RECORD + 1)
+    if len(content) > MAX_RECORD:
+        raise ValueError("far more than a release unpacks to")
+    record: Json = json.loads(content)
+    return record
 
 
 def _revision(secret: Json) -> Revision:
@@ -107,7 +117,7 @@ def _revision(secret: Json) -> Revision:
             idle=max(time.time() - written, 0),
             secret=secret,
         )
-    except (KeyError, TypeError, ValueError, OSError, EOFError):
+    except (KeyError, TypeError, ValueError, OSError, EOFError, RecursionError, zlib.error):
         raise TelemetryError(
             f"The Secret {metadata['namespace']}/{name_of(secret)} is labelled as a Helm revision, but is none that "
             "Helm 3 or 4 wrote. Compare it with `helm history`, and delete it if it is damaged."

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import TelemetryError, TimedOut, listing
-from .folders import using
+from .folders import MAX_RECORD, read_file, using
 from .members import Goal, reconcile, summary
 from .utm_client import Refused, UtmClient
 from .utm_files import replacing
@@ -114,12 +114,11 @@ def _load(path: str | Path) -> dict[str, Member]:
     if not pending(path):
         return {}
     try:
-        with using(Path(path)):
-            rows = json.loads(Path(path).read_text())["members"]
+        rows = json.loads(read_file(Path(path), MAX_RECORD) or "")["members"]
         return {
             canonical_url(row["url"]) or row["url"]: Member(row["url"], row["group"], row["status"]) for row in rows
         }
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         raise TelemetryError(
             f"{path}, which holds UTM's members from before a restart, is damaged. "
             "Repair it, or delete it and register the TIs again."

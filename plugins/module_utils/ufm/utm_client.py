@@ -13,7 +13,7 @@ from ..http import HttpClient, Reply
 from ..waiting import wait_for
 from . import ini
 from .redaction import Redactor
-from .utm_status import Member, Unreadable, find_members
+from .utm_status import MAX_BYTES, Member, Unreadable, check_size, find_members
 
 IMPORT_ERROR: ImportError | None = None
 try:
@@ -95,7 +95,13 @@ class UtmClient:
         self._get(f"/{call}_server", {"url": url, "group": group})
 
     def _get(self, path: str, params: Mapping[str, Any] | None = None) -> Reply:
-        reply = self._http.get(path, params)
+        reply = self._http.get(path, params, first_bytes=MAX_BYTES + 1)
+        try:
+            check_size(reply.body)
+        except Unreadable as cause:
+            raise TelemetryError(
+                f"The reply of {self.source} to {path} is refused: {cause}. Check the URL, and UTM's health."
+            ) from None
         if reply.status in (401, 403):
             raise TelemetryError(f"{self.source} denies access (HTTP {reply.status}). Check the credentials.")
         if not reply.ok:
