@@ -55,7 +55,9 @@ def shortened(text: str, limit: int = 500) -> str:
 def root_cause(error: BaseException) -> str:
     """The innermost reason, such as "Connection refused", without the wrappers that HTTP libraries add."""
     for _ in range(10):
-        nested = (getattr(error, "reason", None), error.__cause__, *error.args, error.__context__)
+        # urllib3 1 reads every reply while it handles a TypeError of its own.
+        context = None if isinstance(error.__context__, TypeError) else error.__context__
+        nested = (getattr(error, "reason", None), error.__cause__, *error.args, context)
         inner = next((item for item in nested if isinstance(item, BaseException)), None)
         if inner is None:
             break
