@@ -9,6 +9,7 @@ from tests.lab.core import LabError, eventually
 from tests.lab.hosts import DEFAULT_HCAS
 
 UTM_CONTAINER = "aifabric-utm"
+SPARE = 2**18  # bytes, for what is written while a disk shrinks
 
 
 def _ip(*words):
@@ -67,6 +68,21 @@ def engine_stopped(host):
         yield
     finally:
         host.start_docker()
+
+
+@contextlib.contextmanager
+def disk_full(host, tmpfs):
+    """A tmpfs of the host shrinks to little more than it holds, and is then filled."""
+    kind, size, used = host.run(["df", "--block-size=1", "--output=fstype,size,used", tmpfs]).stdout.split()[-3:]
+    if kind != "tmpfs":
+        raise LabError(f"{tmpfs} on {host.name} is not a tmpfs.")
+    host.run(["mount", "-o", f"remount,size={int(used) + SPARE}", tmpfs])
+    host.run(["dd", "if=/dev/zero", f"of={tmpfs}/ballast", "bs=4k", f"count={2 * SPARE // 4096}"], check=False)
+    try:
+        yield
+    finally:
+        host.run(["rm", f"{tmpfs}/ballast"])
+        host.run(["mount", "-o", f"remount,size={size}", tmpfs])
 
 
 @contextlib.contextmanager
