@@ -63,16 +63,21 @@ class ImageAction(ActionBase):
             elif choices:
                 arguments["archive_images"] = []  # only the host can say which one it needs
 
-        result = self._call(self.module_name, arguments)
-        if result.get("sdk_needed"):
-            self._install([SDK_PACKAGE], "The Docker SDK")
-            result = self._call(self.module_name, arguments)
+        result = self._call_with_sdk(arguments)
         if architecture := result.get("archive_for"):
             self._offer(arguments, "", image_choices.choose(choices, architecture))
-            result = self._call(self.module_name, arguments)
+            result = self._call_with_sdk(arguments)
         while needed := [prefix for prefix in self._archives if result.get(f"{prefix}archive_needed")]:
             for prefix in needed:
                 arguments[f"{prefix}archive_path"] = self._copy(self._archives.pop(prefix), f"{prefix}image-archive")
+            result = self._call_with_sdk(arguments)
+        return result
+
+    def _call_with_sdk(self, arguments: Json) -> Json:
+        """An SDK that is there and cannot be imported shows only in the call that has something to change."""
+        result = self._call(self.module_name, arguments)
+        if result.get("sdk_needed"):
+            self._install([SDK_PACKAGE], "The Docker SDK")
             result = self._call(self.module_name, arguments)
         return result
 

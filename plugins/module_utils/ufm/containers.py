@@ -14,6 +14,7 @@ from .engine import Engine, Gone
 
 NAME_PREFIX = "aifabric-"
 LABEL_PREFIX = "aifabric.telemetry."
+INIT_ROLE = "init"
 STOP_SECONDS = 10
 LOG_LINES = 15
 UP = ("running", "restarting", "paused")
@@ -39,10 +40,14 @@ class Vitals:
     exit_code: int
 
 
+def init_name(name: str) -> str:
+    return f"{name}-init"
+
+
 def find(engine: Engine) -> dict[str, Container]:
     """Every container that has a name like ours, whoever made it."""
     with engine.trying("list containers"):
-        rows = engine.api.containers(all=True, filters={"name": NAME_PREFIX})
+        rows = engine.reader.containers(all=True, filters={"name": NAME_PREFIX})
     found = {}
     for row in rows:
         ours = {key: value for key, value in (row.get("Labels") or {}).items() if key.startswith(LABEL_PREFIX)}
@@ -88,7 +93,7 @@ def remove(engine: Engine, name: str, container_id: str) -> None:
 
 def details(engine: Engine, container_id: str) -> dict[str, Any]:
     with engine.trying("inspect a container"):
-        return dict(engine.api.inspect_container(container_id))
+        return dict(engine.reader.inspect_container(container_id))
 
 
 def host_config_of(found: Mapping[str, Any]) -> dict[str, Any]:

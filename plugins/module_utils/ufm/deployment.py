@@ -1,22 +1,25 @@
-"""Brings a host's services of one kind to the wanted state: read, validate, plan, apply, prove."""
+"""Brings a host's services of one kind to the wanted state: read, validate, plan, apply, prove.
+
+A host compiles every imported file on every call, so what only applying needs is imported where it is used.
+"""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Callable
+from typing import Any, Callable, TypeVar
 
 from ..errors import TelemetryError
-from . import boot, containers, data_dirs, folders, pins
+from . import boot, containers, data_dirs, folders
 from .engine import SDK_PACKAGE, Engine, SdkMissing
 from .faults import Faults, concurrently
 from .images import Image, ImageSource
-from .launch import Launch, RolledBack
 from .record import Original
 from .services import Kind, Observed, Service, Step, plan
 from .survey import Survey, Surveyor
 
+T = TypeVar("T")
 ROLES = ("ti", "utm")
 
 
@@ -57,19 +60,28 @@ class Deployment:
         survey = self._survey(self._engine, self._first_reading)
         if self._check_mode and survey.image and survey.image.action == "pull":
             self.warnings.append(f"{survey.image.name} is not on the host. Check mode does not try to pull it.")
-        if self._check_mode or not survey.has_work:
-            return self._result(survey, ready=not survey.has_work)
-        if survey.image and survey.image.action == "load" and self._source and not self._source.path:
+        if not survey.has_work:
+            return self._result(survey, ready=True)
+        lacks_archive = survey.image and survey.image.action == "load" and self._source and not self._source.path
+        if lacks_archive and not self._check_mode:
             return {"archive_needed": True}  # the action plugin copies it, and calls again
+        if not self._unless_sdk_missing(self._engine.load_sdk):
+            self.faults.raise_any()
+            return self._without_sdk()
+        if self._check_mode:
+            return self._result(survey, ready=False)
         with folders.locked(self.root, self._options["timeout"] + self._options["wait_timeout"]):
             return self._apply(self._engine, survey)
 
     @functools.cached_property
     def _engine(self) -> Engine | None:
+        return self._unless_sdk_missing(lambda: Engine(self._options["docker_host"], self._options["timeout"]))
+
+    def _unless_sdk_missing(self, get: Callable[[], T]) -> T | None:
         """None with no fault when only the SDK is missing, and the action plugin may install it."""
         with self.faults.caught():
             try:
-                return Engine(self._options["docker_host"], self._options["timeout"])
+                return get()
             except SdkMissing:
                 if not self._options["install_packages"]:
                     raise
@@ -120,6 +132,9 @@ class Deployment:
         return survey
 
     def _apply(self, engine: Engine, first: Survey) -> dict[str, Any]:
+        from . import pins
+        from .launch import RolledBack
+
         # Another run may have held the lock, and a new image's id is known only once it is there.
         image = self._source.find(engine) if self._source else None
         provided = image
@@ -154,10 +169,14 @@ class Deployment:
         raise TelemetryError("\n".join(messages), faults=messages, **result)
 
     def _launch(self, engine: Engine, step: Step, seen: Observed, image: Image | None) -> None:
+        from .launch import Launch
+
         limits = {name: self._options[name] for name in ("timeout", "wait_timeout")}
         Launch(engine, self._wanted[step.name], **limits).apply(step, seen, image or seen.own_image or Image("", None))
 
     def _take_away(self, engine: Engine, step: Step, survey: Survey) -> None:
+        from . import pins
+
         if container := survey.found.get(step.name):
             containers.remove(engine, step.name, container.id)
             if step.name in containers.find(engine):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import os
 import shutil
 import socket
@@ -12,15 +13,7 @@ from urllib.parse import urlsplit
 
 from ..addresses import is_loopback
 from ..errors import InvalidInput, TelemetryError, require_library, root_cause
-
-IMPORT_ERROR: ImportError | None = None
-try:
-    import docker
-    import docker.transport
-    import requests
-    import urllib3
-except ImportError as error:
-    IMPORT_ERROR = error
+from . import engine_socket
 
 DEFAULT_HOST = "unix:///var/run/docker.sock"
 PODMAN_HOST = "unix:///run/podman/podman.sock"
@@ -36,48 +29,71 @@ class Gone(TelemetryError):
 
 
 class Engine:
+    """`reader` has the calls of `SocketReader`, and `api` is the SDK's client, for all others. Use both in `trying`."""
+
     def __init__(self, docker_host: str | None, timeout: float) -> None:
         self.address = _checked_address(docker_host or DEFAULT_HOST)
-        if self.address.startswith("unix://"):
-            _check_socket(self.address.removeprefix("unix://"), timeout)
-        _check_sdk()
-        _support_new_requests()
-        self.api = self.client(timeout)
-        with self.trying("report its version"):
-            version = self.api.version()
+        self._timeout = timeout
+        self._api: Any = None
+        self._api_version = "auto"
+        self._store_folder = ""
+        self._refusals: tuple[Any, ...] = (engine_socket.Refusal,)
+        self._failures: tuple[type[Exception], ...] = engine_socket.FAILURES
+        path = self.address.removeprefix("unix://") if self.address.startswith("unix://") else None
+        if path:
+            _check_socket(path, timeout)
+        _check_sdk_installed()
+        self.reader: engine_socket.SocketReader = engine_socket.SocketReader(path, timeout) if path else self.api
+        with self._first_contact():
+            version = self.reader.version()
+        self._api_version = version["ApiVersion"]  # the engine starts several programs for each such answer
         self.architecture: str = version["Arch"]
         self.is_podman = any("Podman" in component["Name"] for component in version.get("Components") or [])
 
+    @property
+    def api(self) -> Any:
+        return self.load_sdk()
+
+    def load_sdk(self) -> Any:
+        """Fails where the SDK is installed and does not work, so call it before anything is changed."""
+        if self._api is None:
+            self._api = self.client(self._timeout)
+        return self._api
+
     def store_folder(self) -> str:
-        with self.trying("report its settings"):
-            return str(self.api.info()["DockerRootDir"])
+        if not self._store_folder:
+            with self.trying("report its settings"):
+                self._store_folder = str(self.reader.info()["DockerRootDir"])
+        return self._store_folder
 
     def client(self, timeout: float) -> Any:
+        from . import engine_sdk
+
+        _require_sdk(engine_sdk.IMPORT_ERROR)
+        self._refusals = (engine_socket.Refusal, *engine_sdk.REFUSALS)
+        self._failures = (*engine_socket.FAILURES, *engine_sdk.FAILURES)
+        with self._first_contact():
+            return engine_sdk.connect(self.address, self._api_version, timeout)
+
+    @contextlib.contextmanager
+    def _first_contact(self) -> Iterator[None]:
         try:
-            # The SDK keeps a pool for each URL, and closes the oldest even while another thread uses it.
-            api = docker.APIClient(self.address, version="auto", timeout=timeout, num_pools=1000)  # type: ignore[arg-type]
-        except docker.errors.DockerException as error:
-            if "http+docker" in str(error) or "chunked" in str(error):
-                raise TelemetryError(
-                    f"The Docker SDK {docker.__version__} does not work with requests {requests.__version__} and "
-                    f"urllib3 {urllib3.__version__}. Upgrade the SDK to 7.1, or use the distribution's packages of all."
-                ) from None
+            yield
+        except self._refusals + self._failures as error:
             raise TelemetryError(
                 f"The Docker engine at {self.address} does not answer: {root_cause(error)}. "
                 "Check it with `docker info`, and check docker_host.",
                 engine_silent=True,
             ) from None
-        api.trust_env = False
-        return api
 
     @contextlib.contextmanager
     def trying(self, action: str, remedy: str = "Correct that and run again.") -> Iterator[None]:
         try:
             yield
-        except docker.errors.APIError as error:
+        except self._refusals as error:
             kind = Gone if error.status_code == 404 else TelemetryError
             raise kind(f"Docker could not {action}: {str(error.explanation).rstrip('.')}. {remedy}") from None
-        except (docker.errors.DockerException, urllib3.exceptions.HTTPError, OSError) as error:
+        except self._failures as error:
             raise TelemetryError(
                 f"Docker at {self.address} did not answer when asked to {action}: {root_cause(error)}. "
                 "Check the engine with `docker info` and run again. If it is only slow, raise timeout.",
@@ -127,21 +143,17 @@ def _engine_installed(program: str) -> bool:
     return bool(shutil.which(program, path=places)) or os.path.exists("/snap/bin/docker")
 
 
-def _check_sdk() -> None:
+def _check_sdk_installed() -> None:
+    """Without importing it. A mere folder of that name has no origin."""
+    for name in ("docker", "requests", "urllib3"):
+        found = importlib.util.find_spec(name)
+        if not (found and found.origin):
+            _require_sdk(ImportError(f"No module named {name!r}"))
+
+
+def _require_sdk(import_error: ImportError | None) -> None:
     remedy = f"Install the distribution's package {SDK_PACKAGE}, or let a deployment do so with install_packages."
     try:
-        require_library("docker", IMPORT_ERROR, remedy)
+        require_library("docker", import_error, remedy)
     except TelemetryError as error:
         raise SdkMissing(str(error), sdk_missing=True) from None
-
-
-def _support_new_requests() -> None:
-    """requests 2.32 finds connections through a method that the SDK's socket adapter has only from 7.1."""
-    adapter: Any = docker.transport.UnixHTTPAdapter
-    method = "get_connection_with_tls_context"
-    if getattr(adapter, method, None) is getattr(requests.adapters.HTTPAdapter, method, None):
-
-        def connection(self: Any, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
-            return self.get_connection(request.url, proxies)
-
-        setattr(adapter, method, connection)

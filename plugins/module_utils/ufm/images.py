@@ -96,7 +96,7 @@ class ImageSource:
         if found and _is_same(found, wanted):
             return Image(name, found["Id"])
         with engine.trying("list images"):
-            others = engine.api.images(quiet=True)
+            others = [image["Id"] for image in engine.reader.images()]
         for other in others:  # the content may be there under another name, or none
             found = _inspect(engine, other)
             if found and _is_same(found, wanted):
@@ -155,7 +155,7 @@ class ImageSource:
 
 def _inspect(engine: Engine, reference: str) -> dict[str, Any] | None:
     with contextlib.suppress(Gone), engine.trying(f"inspect the image {reference}", "Check the image's name."):
-        return dict(engine.api.inspect_image(reference))
+        return dict(engine.reader.inspect_image(reference))
     return None
 
 

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from ..errors import TelemetryError
 from . import containers, folders
+from .containers import INIT_ROLE, init_name
 from .engine import Engine
 from .proof import with_log
 from .services import Service
-
-INIT_ROLE = "init"
-
-
-def init_name(name: str) -> str:
-    return f"{name}-init"
 
 
 def initialize(engine: Engine, service: Service, image: str, timeout: float) -> str:

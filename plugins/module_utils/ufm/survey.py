@@ -10,11 +10,10 @@ from typing import Any
 
 from ..errors import InvalidInput
 from . import containers, data_dirs, folders, originals, ports
-from .containers import Container
+from .containers import INIT_ROLE, Container, init_name
 from .engine import Engine
 from .faults import Faults, concurrently
 from .images import Image
-from .initialization import INIT_ROLE, init_name
 from .record import Original
 from .services import Kind, Observed, Service, Step, plan, plan_rollback, plan_unwanted
 

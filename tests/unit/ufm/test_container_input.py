@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 
 import pytest
 
@@ -74,7 +75,7 @@ def test_a_stopped_engine_is_not_a_missing_one(options, monkeypatch, installed):
 
 
 def test_a_missing_sdk_is_a_plan_or_a_fault(options, monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "IMPORT_ERROR", ImportError("No module named 'docker'"))
+    monkeypatch.setitem(sys.modules, "docker", None)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(tmp_path / "s"))
         listener.listen()

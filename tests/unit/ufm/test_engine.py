@@ -1,0 +1,137 @@
+"""Reading an engine without the SDK, and what a call that changes nothing may import."""
+
+import contextlib
+import json
+import socketserver
+import subprocess
+import sys
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import containers, engine_sdk, engine_socket
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.engine import Engine, Gone
+from tests import modules
+from tests.lab.core import ROOT
+from tests.servers import canned, closed_port
+
+VERSION = {"ApiVersion": "1.41", "Arch": "arm64", "Components": [{"Name": "Podman Engine"}]}
+ROW = {"Id": "c1", "Names": ["/aifabric-ti-1"], "State": "exited", "ImageID": "i1"}
+
+
+def reply(status, body):
+    return f"HTTP/1.0 {status} -\r\n\r\n{json.dumps(body)}".encode()
+
+
+@pytest.fixture
+def socket_engine(tmp_path):
+    """`replies` maps a path to the bytes of its reply, or to None for silence."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.targets.append(self.path)
+            answer = server.replies[urlsplit(self.path).path]
+            with contextlib.suppress(OSError):
+                self.rfile.read() if answer is None else self.wfile.write(answer)
+
+    with socketserver.ThreadingUnixStreamServer(str(tmp_path / "s"), Handler) as server:
+        server.daemon_threads, server.address = True, f"unix://{tmp_path}/s"
+        server.replies, server.targets = {"/version": reply(200, VERSION)}, []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_socket_and_a_port_are_read_alike(socket_engine):
+    replies = {
+        "/version": (200, VERSION),
+        "/v1.41/version": (200, VERSION),
+        "/v1.41/_ping": (200, "OK"),
+        "/v1.41/containers/json": (200, [ROW]),
+        "/v1.41/containers/c2/json": (404, {"message": "No such container: c2"}),
+    }
+    socket_engine.replies = {path: reply(*answer) for path, answer in replies.items()}
+    with canned(replies) as port_engine:
+        for address in (socket_engine.address, port_engine.url):
+            engine = Engine(address, 5)
+            assert (engine.architecture, engine.is_podman) == ("arm64", True)
+            assert containers.find(engine)["aifabric-ti-1"].state == "exited"
+            with pytest.raises(Gone, match=r"inspect a container: No such container: c2\. "):
+                containers.details(engine, "c2")
+    version, listing, _ = socket_engine.targets
+    assert version == "/version"
+    assert parse_qs(urlsplit(listing).query) == {"all": ["1"], "filters": ['{"name": ["aifabric-"]}']}
+
+
+def test_an_image_s_name_stays_in_the_path(socket_engine):
+    socket_engine.replies["/v1.41/images/r:5000/a%40b%3Fc%20d/json"] = reply(200, {"Id": "i1"})
+    assert Engine(socket_engine.address, 5).reader.inspect_image("r:5000/a@b?c d") == {"Id": "i1"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (None, "timed out"),
+        (b"", "closed connection"),
+        (b"HTTP/1.0 200 -\r\nContent-Length: 99\r\n\r\n[{", "cut short"),
+        (b"HTTP/1.0 200 -\r\n\r\n<html>", "not JSON"),
+        (b"HTTP/1.0 502 -\r\n\r\n<html>\nBad gateway", "<html> Bad gateway"),
+        (reply(200, "x" * 2**20), "larger than 1 MiB"),
+    ],
+    ids=["silent", "closed", "half", "html", "refused", "large"],
+)
+def test_a_bad_reply_names_its_cause(socket_engine, monkeypatch, answer, cause):
+    monkeypatch.setattr(engine_socket, "MAX_REPLY", 2**20)
+    engine = Engine(socket_engine.address, 5)
+    engine.reader._timeout = 0.05 if answer is None else 5
+    socket_engine.replies["/v1.41/containers/json"] = answer
+    with pytest.raises(TelemetryError, match=f"list containers: .*{cause}"):
+        containers.find(engine)
+
+
+def test_another_program_s_socket_is_no_engine(socket_engine):
+    socket_engine.replies["/version"] = reply(200, {"version": 3})
+    with pytest.raises(TelemetryError, match="does not answer: its reply is not an engine's") as caught:
+        Engine(socket_engine.address, 5)
+    assert caught.value.result == {"engine_silent": True}
+
+
+def test_a_broken_sdk_is_found_before_any_change(socket_engine, monkeypatch, tmp_path):
+    monkeypatch.setattr(engine_sdk, "IMPORT_ERROR", ImportError("No module named 'distutils'"))
+    socket_engine.replies["/v1.41/containers/json"] = reply(200, [])
+    socket_engine.replies["/v1.41/images/utm:1/json"] = reply(404, {"message": "No such image"})
+    options = {"docker_host": socket_engine.address, "data_root": tmp_path / "root", "image": "utm:1", "devices": []}
+    options["url"] = f"http://127.0.0.1:{closed_port()}"
+    for check in (True, False):
+        assert "distutils" in modules.fail("utm_server", **options, check=check)["msg"]
+    assert modules.fail("utm_server", **options, install_packages=True)["sdk_needed"]
+    assert not options["data_root"].exists()
+
+
+def test_reading_from_a_payload_compiles_little_and_each_file_once(socket_engine, tmp_path):
+    with zipfile.ZipFile(tmp_path / "payload.zip", "w") as payload:
+        for package in ("utils", "utils/ufm"):
+            payload.writestr(f"{package}/__init__.py", "")
+            for path in (ROOT / "plugins" / f"module_{package}").glob("*.py"):
+                payload.write(path, f"{package}/{path.name}")
+    script = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+from utils import payload
+payload.compile_once()
+compiled = []
+sys.addaudithook(lambda event, details: event == "compile" and compiled.append(str(details[1])))
+from utils.ufm import engine, instances
+engine.Engine(sys.argv[2], 5)
+print(json.dumps([[name for name in compiled if ".zip" in name], list(sys.modules), engine.__file__]))
+"""
+    command = [sys.executable, "-c", script, tmp_path / "payload.zip", socket_engine.address]
+    compiled, imported, file = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout)
+    assert file == f"{tmp_path}/payload.zip/utils/ufm/engine.py"
+    assert file in compiled
+    assert len(compiled) == len(set(compiled))
+    assert not {"docker", "requests", "utils.ufm.launch", "utils.ufm.pins", "utils.ufm.proof"} & set(imported)
