@@ -68,7 +68,13 @@ class Folder:
         files = wanted(earlier)
         changes = plan({**earlier, **self._read(set(files) - ours)}, ours, files)
         for change in changes:
-            self._require_writable((self.root / change.name).parent)
+            folder = (self.root / change.name).parent
+            self._require_writable(folder)
+            if change.after is None and folder.is_symlink():
+                raise InvalidInput(
+                    f"{change.name} is no longer exported, but {folder} is a symbolic link, so it is not deleted. "
+                    "Do that by hand, and run again."
+                )
         return files, changes
 
     def _read(self, names: set[str]) -> dict[str, str]:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, listing
@@ -109,9 +107,8 @@ class Bringup:
         if self._state == "staged":
             survey.steps = [Step(step.name, step.port, step.hca, "none") for step in survey.steps]
         purged = {step.port for step in survey.steps if step.purge}
-        if self._state == "absent" and self._options["purge_data"] and stored <= purged and self._shelf.path.exists():
-            folders.check_removable(Path(self._root), str(self._shelf.path.relative_to(self._root)))
-            survey.purge_packages = True
+        if self._state == "absent" and self._options["purge_data"] and stored <= purged:
+            survey.purge_packages = self._shelf.needs_purge()
         return survey
 
     def _plan(self, port: int) -> Step:
@@ -165,10 +162,7 @@ class Bringup:
     def _tidy(self, survey: Survey) -> None:
         """Only after a change of package, so that a staged one outlasts the runs before its upgrade."""
         if survey.purge_packages:
-            self._shelf.keep_only(())
-            with contextlib.suppress(OSError):  # what else is in there is not ours
-                self._shelf.path.rmdir()
-                self._shelf.path.parent.rmdir()
+            self._shelf.purge()
         elif any(step.action == "recreate" and "package" in step.after for step in survey.steps):
             histories = [self._instance(port).history() for port in folders.numbered_folders(self._shelf.path.parent)]
             self._shelf.keep_only({revision.package for history in histories for revision in history.revisions})

@@ -6,7 +6,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -16,7 +15,7 @@ from typing import Any
 from ..errors import NotYet, TelemetryError
 from ..waiting import wait_for
 from . import bringup_processes as processes
-from . import data_dirs, folders, ini, units
+from . import data_dirs, folders, ini, removal, units
 from .bringup_package import Shelf
 from .bringup_plan import INI_HOME, History, Observed, Revision, Wanted, digest, name_of
 from .instances import TI, fill
@@ -113,7 +112,7 @@ class Instance:
         folder = self._folder_of(revision)
         self.folder.create()
         processes.stop(self._revisions, folder.name)
-        shutil.rmtree(folder, ignore_errors=True)
+        self._discard_revision(folder.name)
         with folders.using(folder):
             folder.mkdir()
         data_dirs.prepare(self.folder, revision.options["data_dir"])
@@ -185,9 +184,13 @@ class Instance:
             self._spawn(revision, self._unit_command(revision), "start.log", stdout=False)
         self._prove(revision)
         self._remember(replace(history, proven=True, returning=False))
-        kept = {self._folder_of(each) for each in history.revisions}
-        for folder in set(self._revisions.iterdir()) - kept:
-            shutil.rmtree(folder, ignore_errors=True)
+        for number in folders.numbered_folders(self._revisions) - {each.number for each in history.revisions}:
+            self._discard_revision(str(number))
+
+    def _discard_revision(self, name: str) -> None:
+        """One that cannot be deleted, or lies behind a link or a mount, stays."""
+        with contextlib.suppress(OSError, TelemetryError):
+            removal.remove(self._home, f"{self._revisions.name}/{name}")
 
     def _stop(self) -> None:
         unit = self._unit(None)

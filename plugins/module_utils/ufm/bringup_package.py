@@ -6,6 +6,7 @@ import contextlib
 import gzip
 import hashlib
 import os
+import re
 import shutil
 import tarfile
 import zlib
@@ -15,9 +16,13 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..errors import InvalidInput, TelemetryError
+from . import removal
 
 CHUNK = 2**20
 MAX_MEMBERS = 500_000
+SHELF = "bringup/packages"
+DRAFT, DOOMED = "unpacking", "deleting"
+_OURS = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|{DOOMED}")
 ELF_MACHINES = {b"\x3e\x00": "x86_64", b"\xb7\x00": "aarch64"}
 
 
@@ -85,7 +90,8 @@ class Shelf:
     """A host's unpacked packages. One gets its name only when it is complete."""
 
     def __init__(self, root: str) -> None:
-        self.path = Path(root, "bringup", "packages")
+        self._root = Path(root)
+        self.path = Path(root, SHELF)
 
     def has(self, digest: str) -> bool:
         return os.path.isdir(self.path / digest)
@@ -94,11 +100,11 @@ class Shelf:
         return self.path / digest
 
     def unpack(self, package: Package, source: str) -> None:
-        draft = self.path / "unpacking"
+        draft = self.path / DRAFT
         with _reading(source):
             if _digest(source) != package.digest:
                 raise InvalidInput(f"{package.name} changed, or was damaged on its way to the host. Run again.")
-            shutil.rmtree(draft, ignore_errors=True)
+            removal.remove(self.path, DRAFT)
             draft.mkdir(mode=0o755, parents=True)
             try:
                 if shutil.disk_usage(draft).free < package.size:
@@ -107,15 +113,37 @@ class Shelf:
                     _extract(draft, name, member, content)
                 _top(draft).rename(self.home(package.digest))
             finally:
-                shutil.rmtree(draft, ignore_errors=True)
+                removal.remove(self.path, DRAFT)
 
     def keep_only(self, digests: Collection[str]) -> None:
-        doomed = self.path / "deleting"
+        self._delete(set(self._folders()) - set(digests), self.path, "")
+
+    def needs_purge(self) -> bool:
+        """Refuses a shelf that cannot be purged. What is not named like a package is not ours, and stays."""
         with _reading(str(self.path)):
-            shutil.rmtree(doomed, ignore_errors=True)
-            for folder in list(self.path.glob("*")):
-                if folder.name not in digests and folder.is_dir() and not folder.is_symlink():
-                    shutil.rmtree(folder.rename(doomed))
+            if not self.path.is_dir() or (not self._folders() and any(self.path.iterdir())):
+                return False
+        removal.check(self._root, SHELF)
+        return True
+
+    def purge(self) -> None:
+        self._delete(set(self._folders()), self._root, f"{SHELF}/")
+        with contextlib.suppress(OSError):  # what else is in there is not ours
+            self.path.rmdir()
+            self.path.parent.rmdir()
+
+    def _delete(self, names: set[str], root: Path, below: str) -> None:
+        """Each is renamed first, since half a package must not keep its name."""
+        with _reading(str(self.path)):
+            removal.remove(root, below + DOOMED)
+            for name in sorted(names - {DOOMED}):
+                removal.check(root, below + name)
+                (self.path / name).rename(self.path / DOOMED)
+                removal.remove(root, below + DOOMED)
+
+    def _folders(self) -> list[str]:
+        folders = (path for path in self.path.glob("*") if path.is_dir() and not path.is_symlink())
+        return sorted(path.name for path in folders if _OURS.fullmatch(path.name))
 
 
 def _extract(folder: Path, name: PurePosixPath, member: tarfile.TarInfo, content: IO[bytes] | None) -> None:

@@ -10,7 +10,7 @@ import socket
 from pathlib import Path
 
 from ..errors import InvalidInput
-from . import folders, trees
+from . import folders, removal, trees
 from .folders import Folder
 
 OWNER = "owner"
@@ -21,7 +21,7 @@ def choose(common: str, folder: Folder, port: int) -> str:
     folders.check_writable(common, "common_data_dir")
     if Path(common).resolve().is_relative_to(folder.path.parent.resolve()):
         raise InvalidInput(f"common_data_dir is inside {folder.path.parent}, which is ours. Give another folder.")
-    used = [Path(path).parent for path in folder.read_record().data_dirs]
+    used = [path.parent for path in _recorded(folder)]
     home = next((path for path in used if path.parent == Path(common)), Path(common, f"{socket.gethostname()}-{port}"))
     with folders.using(home):
         is_free = not os.path.lexists(home) or not any(path.name != f".{OWNER}.new" for path in home.iterdir())
@@ -38,14 +38,22 @@ def _is_owned(home: Path, folder: Folder) -> bool:
     return folders.read_file(home / OWNER) == _owner(folder)
 
 
+def _recorded(folder: Folder) -> list[Path]:
+    """Only what `choose` could have returned: a record can be damaged, or edited."""
+    stored = folder.read_record().data_dirs
+    texts = [text for text in stored if isinstance(text, str)] if isinstance(stored, list) else []
+    paths = [Path(text) for text in texts if text.isprintable() and text == os.path.normpath(text)]
+    return [path for path in paths if path.is_absolute() and path.name == "data" and len(path.parents) > 2]
+
+
 def _owned(folder: Folder) -> list[Path]:
     """Both the record and the place itself must say so."""
-    return [Path(path) for path in folder.read_record().data_dirs if _is_owned(Path(path).parent, folder)]
+    return [path for path in _recorded(folder) if _is_owned(path.parent, folder)]
 
 
 def prepare(folder: Folder, data_dir: str | None) -> Path:
     if data_dir:
-        folder.update(data_dirs=sorted({*folder.read_record().data_dirs, data_dir}))
+        folder.update(data_dirs=sorted({*map(str, _recorded(folder)), data_dir}))
         home = Path(data_dir).parent
         with folders.using(home):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -62,18 +70,21 @@ def gather(folder: Folder, data_dir: str | None) -> None:
             trees.move(source, target)
 
 
+def _in_common(data_dir: Path) -> tuple[Path, str]:
+    return data_dir.parent.parent, f"{data_dir.parent.name}/{data_dir.name}"
+
+
 def check_purge(folder: Folder) -> None:
     folder.check_purge()
     for path in _owned(folder):
-        folders.check_removable(path.parent.parent, f"{path.parent.name}/{path.name}")
+        removal.check(*_in_common(path))
 
 
 def purge(folder: Folder) -> None:
     check_purge(folder)
     for path in _owned(folder):
         with folders.using(path):
-            if path.exists():
-                folders.remove_tree(path)
+            removal.remove(*_in_common(path))
             (path.parent / OWNER).unlink()
             if not any(path.parent.iterdir()):
                 path.parent.rmdir()

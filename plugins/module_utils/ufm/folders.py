@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
-import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +12,8 @@ from typing import Any
 
 from ..errors import InvalidInput, NotYet, TelemetryError
 from ..waiting import wait_for
-from .record import Record
+from . import removal
+from .record import Record, is_foreign
 
 RECORD = "state.json"
 MAX_FILE = 2**20
@@ -95,7 +94,8 @@ class Folder:
 
     @property
     def is_ours(self) -> bool:
-        return read_file(self.path / RECORD, MAX_RECORD) is not None
+        text = read_file(self.path / RECORD, MAX_RECORD)
+        return text is not None and not is_foreign(text)
 
     def create(self) -> None:
         with using(self.path):
@@ -136,39 +136,11 @@ class Folder:
             self.ini_path.unlink(missing_ok=True)
 
     def check_purge(self) -> None:
-        check_removable(Path(self.root), self.relative)
+        removal.check(Path(self.root), self.relative)
 
     def purge(self) -> None:
-        self.check_purge()
         with using(self.path):
-            remove_tree(self.path)
-
-
-def check_removable(root: Path, relative: str) -> None:
-    """rmtree follows no link inside the folder, but would follow one above it, and descend into mounts."""
-    path = root / relative
-    real = os.path.realpath(path)
-    if real != os.path.join(os.path.realpath(root), relative):
-        raise InvalidInput(f"{path} leads to {real} by a symbolic link, so it is not purged. Do that by hand.")
-    for mount in _mount_points():
-        if Path(mount).is_relative_to(real):
-            raise InvalidInput(f"{mount} is a mount point, so {path} is not purged. Unmount it first.")
-
-
-def remove_tree(folder: Path) -> None:
-    """The record goes last, so that the next run still knows a half-purged folder as ours."""
-    for child in sorted(folder.iterdir(), key=lambda path: path.name == RECORD):
-        if child.is_dir() and not child.is_symlink():
-            shutil.rmtree(child)
-        else:
-            child.unlink()
-    folder.rmdir()
-
-
-def _mount_points() -> list[str]:
-    table = Path("/proc/self/mounts").read_text(errors="surrogateescape")
-    escaped = [line.split(" ")[1] for line in table.split("\n") if line]
-    return [re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), path) for path in escaped]
+            removal.remove(Path(self.root), self.relative, last=RECORD)
 
 
 def read_file(path: Path, limit: int = MAX_FILE) -> str | None:

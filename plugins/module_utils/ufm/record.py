@@ -83,5 +83,14 @@ class Record:
             return cls()
 
 
+def is_foreign(text: str) -> bool:
+    """Other programs keep a state.json too. One that is no JSON counts as ours, damaged."""
+    try:
+        stored = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return not (isinstance(stored, dict) and {"format", "initializing"} <= stored.keys())
+
+
 def _known(shape: Any, stored: Mapping[str, Any]) -> dict[str, Any]:
     return {part.name: stored[part.name] for part in fields(shape) if part.name in stored}
