@@ -213,6 +213,16 @@ class Api:
                         for _ in response.iter_content(chunk_size=None):
                             changed.set()
                         changed.set()
+                if response.status_code == 404:
+                    _await_definition(session, path)
             except requests.RequestException:
                 pass  # the API server is restarting
             time.sleep(0.5)
+
+
+def _await_definition(session, path):
+    """Returns once the collection's CRD exists, or after a while. Polling for it would keep an idle lab busy."""
+    _, _, group, *_, plural = path.partition("?")[0].split("/")
+    query = {"watch": "true", "fieldSelector": f"metadata.name={plural}.{group}", "timeoutSeconds": 10}
+    with session.get(SERVER + CRDS, params=query, stream=True, timeout=(5, 20)) as response:
+        next(response.iter_content(chunk_size=None), None)
