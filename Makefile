@@ -8,10 +8,18 @@ LINT_TOOLS := $(TOOLS)/newest/done collection
 LAB_TOOLS := machine-prerequisites $(LINT_TOOLS) $(TOOLS)/prometheus/done
 OLDEST_TOOLS := $(TOOLS)/oldest/done $(TOOLS)/python39/done
 
-# Longest first. Each suite has a lab of its own, so they run side by side.
-SUITES := lab-ufm lab-verify lab-monitoring scenario-upgrade lab-awx lab-collection scenario-day_two scenario-site \
-	scenario-site-oldest scenario-hostlist scenario-slow_job scenario-netris lab-dpf lab-lab \
-	lint unit unit-oldest tools-packaging tools-report tools-answers tools-answers-oldest tools-awx
+# Every folder of tests is a suite. Each has a lab of its own, so they run side by side, the long ones first.
+folders = $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard $1)))))
+LONG_SUITES := lab-ufm lab-faults lab-verify lab-monitoring scenario-upgrade lab-awx lab-collection lab-secrets \
+	scenario-day_two scenario-site scenario-site-oldest
+ALL_SUITES := $(addprefix scenario-,$(call folders,molecule/*/molecule.yml)) scenario-site-oldest \
+	$(addprefix lab-,$(call folders,tests/integration/*/*.py)) lint \
+	$(addprefix tools-,$(call folders,tests/tools/*/*.py) answers-oldest collection-oldest content-oldest) \
+	unit unit-oldest
+SUITES := $(foreach suite,$(LONG_SUITES),$(filter $(suite),$(ALL_SUITES))) $(filter-out $(LONG_SUITES),$(ALL_SUITES))
+RESULTS := build/results
+WORKERS := auto
+UNIT := pytest --numprocesses=$(WORKERS) --maxprocesses=4 --dist=loadfile
 JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
 .PHONY: bundle content reference setup demo test lint unit unit-oldest
@@ -22,7 +30,13 @@ demo: $(LAB_TOOLS)
 	@$(WITH) python -m tests.lab.demo $(if $(filter-out 0,$(KEEP)),--keep)
 
 test: setup
-	@$(MAKE) --no-print-directory --jobs=$(JOBS) --output-sync=target --keep-going $(SUITES)
+	@rm -rf $(RESULTS) && mkdir -p $(RESULTS)
+	-@$(MAKE) --no-print-directory --jobs=$(JOBS) --output-sync=target --keep-going $(addprefix timed-,$(SUITES))
+	@tests/setup/suites.sh report $(RESULTS) $(SUITES)
+
+# The setup is done, and the other suites fill the cores.
+timed-%:
+	@tests/setup/suites.sh run $(RESULTS) $* $(MAKE) $(addprefix --assume-old=,$(CHECKS)) WORKERS=0 $*
 
 content: $(LINT_TOOLS)
 	$(WITH) python -m content.build
@@ -40,19 +54,23 @@ lint: $(LINT_TOOLS)
 	$(WITH) mypy
 	$(WITH) ansible-lint --offline
 
-unit: $(LINT_TOOLS) $(TOOLS)/python39/done $(TOOLS)/prometheus/done debian-packages
-	$(WITH) pytest tests/unit
+unit: $(LINT_TOOLS) $(TOOLS)/prometheus/done debian-packages
+	$(WITH) $(UNIT) tests/unit
 
 # The other tests of the content do not involve Ansible, and the dashboards' SDK needs Python 3.11.
 OLDEST_UNIT := $(filter-out %/content/ %/__pycache__/,$(wildcard tests/unit/*/)) \
-	$(addprefix tests/unit/content/,test_bundle.py test_export.py test_role.py)
+	$(addprefix tests/unit/content/,test_bundle.py test_export.py)
 
 unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packages
-	CORE=oldest $(WITH) pytest $(OLDEST_UNIT)
+	CORE=oldest $(WITH) $(UNIT) $(OLDEST_UNIT)
 
 tools-packaging: $(TOOLS)/packaging/done $(TOOLS)/oldest/done
 tools-awx: $(TOOLS)/packaging/done
 tools-report: debian-packages
+# promtool spends much of its time collecting garbage.
+tools-rules: export GOGC := 800
+tools-collection: $(TOOLS)/python39/done
+tools-content tools-content-oldest tools-rules: $(TOOLS)/prometheus/done
 
 tools-%-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS)
 	CORE=oldest $(WITH) pytest tests/tools/$*
@@ -64,14 +82,18 @@ lab-dpf lab-monitoring scenario-slow_job scenario-netris: PARTS := cluster
 lab-ufm scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
 PARTS := hosts,cluster
 
+# One scenario meets Ansible as it comes.
+scenario-site: SHORTCUTS :=
+SHORTCUTS := ANSIBLE_CALLBACK_PLUGINS=$(CURDIR)/tests/lab/shortcuts
+
 lab-%: $(LAB_TOOLS)
-	$(LAB) run --parts $(PARTS) -- pytest tests/integration/$*
+	$(SHORTCUTS) $(LAB) run --parts $(PARTS) -- pytest tests/integration/$*
 
 scenario-%-oldest: $(LAB_TOOLS) $(OLDEST_TOOLS)
-	CORE=oldest $(LAB) run --parts $(PARTS) -- $(MOLECULE) $*
+	CORE=oldest $(SHORTCUTS) $(LAB) run --parts $(PARTS) -- $(MOLECULE) $*
 
 scenario-%: $(LAB_TOOLS)
-	$(LAB) run --parts $(PARTS) -- $(MOLECULE) $*
+	$(SHORTCUTS) $(LAB) run --parts $(PARTS) -- $(MOLECULE) $*
 
 # Not part of `test`. SECONDS is for each of the TARGETS, which run side by side.
 .PHONY: fuzz

@@ -7,7 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-KILL_AFTER_CHANGE = {"ANSIBLE_CALLBACK_PLUGINS": str(Path(__file__).with_name("callbacks"))}
+CALLBACKS = [str(Path(__file__).with_name("callbacks")), os.environ.get("ANSIBLE_CALLBACK_PLUGINS")]
+KILL_AFTER_CHANGE = {"ANSIBLE_CALLBACK_PLUGINS": os.pathsep.join(filter(None, CALLBACKS))}
 RECAP = re.compile(r"^(\S+)\s+: ((?:\w+=\d+\s*)+)$", re.MULTILINE)
 
 

@@ -5,7 +5,8 @@ CREATE = rm -rf $(@D) && micromamba create -q -y -p $(@D) --override-channels -c
 INSTALL = $(@D)/bin/python -m pip install -q --root-user-action=ignore --log $(@D)/pip.log -r
 REQUIREMENTS := requirements.txt tests/setup/requirements.txt
 
-.PHONY: prerequisites machine-prerequisites debian-packages collection
+CHECKS := prerequisites machine-prerequisites debian-packages collection
+.PHONY: $(CHECKS)
 
 prerequisites:
 	@tests/setup/prerequisites.sh
