@@ -79,7 +79,7 @@ tools-%: $(LINT_TOOLS)
 	$(WITH) pytest tests/tools/$*
 
 lab-dpf lab-monitoring scenario-slow_job scenario-netris: PARTS := cluster
-lab-ufm scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
+lab-ufm lab-faults scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
 PARTS := hosts,cluster
 
 # One scenario meets Ansible as it comes.
@@ -104,3 +104,10 @@ fuzz: $(LINT_TOOLS) $(TOOLS)/fuzz/done
 $(TOOLS)/fuzz/done: tests/fuzz/requirements.txt $(TOOLS)/newest/done
 	rm -rf $(@D) && $(WITH) python -m pip install -q --root-user-action=ignore --target $(@D) -r $<
 	@touch $@
+
+# Not part of `test`. The seeds that need the cluster start it.
+.PHONY: faults
+SEEDS := 1-20
+faults lab-faults: export LAB_HOSTS := 2
+faults: $(LAB_TOOLS)
+	@$(SHORTCUTS) $(LAB) run --parts hosts -- python -m tests.integration.faults $(SEEDS)
