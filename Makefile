@@ -111,3 +111,5 @@ SEEDS := 1-20
 faults lab-faults: export LAB_HOSTS := 2
 faults: $(LAB_TOOLS)
 	@$(SHORTCUTS) $(LAB) run --parts hosts -- python -m tests.integration.faults $(SEEDS)
+
+include tests/benchmarks/bench.mk
