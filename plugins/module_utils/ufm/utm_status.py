@@ -151,7 +151,7 @@ def _member(url: str, record: Any, group: str | None) -> Member:
     if status is None:
         raise Unreadable(f"it names {url.strip()} without a status")
     fields = record if isinstance(record, dict) else {}
-    group = _text(record, "group", "groupname") or group
+    group = _text(record, "group", "groupname") or group or None  # an empty key names no group either
     if len(group or "") > MAX_NAME:
         raise Unreadable(f"it has a group name of more than {MAX_NAME:,} characters")
     return Member(url.strip(), group, status, fields)
@@ -175,14 +175,15 @@ def _own_url(node: Any) -> str | None:
 
 
 def _status(record: Any) -> str | None:
-    """The word under `status` or `state`; else a known state in any field, or one level down."""
+    """The word under `status` or `state`; else a known state in any field but a name, or one level down."""
     if isinstance(record, str):
         return record.strip().lower() or None
     if not isinstance(record, dict):
         return None
     levels = [record, *(value for value in record.values() if isinstance(value, dict))]
     named = [_status(_text(level, name)) for level in levels for name in ("status", "state")]
-    others = [_status(value) for value in record.values() if isinstance(value, str)]
+    texts = {key: value for key, value in record.items() if isinstance(value, str) and value.strip().lower() in STATES}
+    others = [_status(value) for key, value in texts.items() if _plain(key) not in ("group", "groupname", "name")]
     return next((word for word in (*named, *others) if word in STATES), None) or next(filter(None, named), None)
 
 

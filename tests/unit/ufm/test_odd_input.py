@@ -110,3 +110,16 @@ def test_an_odd_status_is_refused_in_a_short_message(rows):
     with pytest.raises(utm_status.Unreadable) as refusal:
         utm_status.find_members(rows)
     assert len(str(refusal.value).encode()) < 1000
+
+
+@pytest.mark.parametrize(
+    "document",
+    [{"groups": {"": {URL: "Down"}}}, {"": {URL: "Down"}}, [{"url": URL, "status": "Down", "group": ""}]],
+)
+def test_an_empty_name_is_no_group(document):
+    assert utm_status.find_members(document)[URL].group is None
+
+
+@pytest.mark.parametrize("key", ["group", "Group_Name", "name"])
+def test_a_name_is_never_taken_for_the_status(key):
+    assert utm_status.find_members([{"url": URL, "status": "Degraded", key: "running"}])[URL].status == "degraded"
