@@ -15,11 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ..errors import InvalidInput, TelemetryError
-from . import removal
+from ..errors import InvalidInput, TelemetryError, shortened
+from . import removal, tars
 
 CHUNK = 2**20
 MAX_MEMBERS = 500_000
+MAX_DEPTH = 100
 SHELF = "bringup/packages"
 DRAFT, DOOMED = "unpacking", "deleting"
 _OURS = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|{DOOMED}")
@@ -59,31 +60,30 @@ def _reading(path: str) -> Iterator[None]:
     try:
         yield
     except (EOFError, gzip.BadGzipFile, tarfile.TarError, zlib.error) as error:
-        raise InvalidInput(f"The package {path} is corrupt or unsafe: {error}. Fetch the tar.gz again.") from None
+        cause = shortened(str(error))
+        raise InvalidInput(f"The package {path} is corrupt or unsafe: {cause}. Fetch the tar.gz again.") from None
     except OSError as error:
         raise InvalidInput(f"{error.filename or path}: {error.strerror}. Check that path and its disk.") from None
 
 
 def _members(path: str) -> Iterator[tuple[PurePosixPath, tarfile.TarInfo, IO[bytes] | None]]:
     """Only members that stay inside the folder. A link may point anywhere, as nothing is written through it."""
-    files: set[PurePosixPath] = set()
+    files: set[str] = set()  # as text, which takes a fraction of a path's memory
     links: set[PurePosixPath] = set()
-    with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
-        for count, member in enumerate(tar):
+    with gzip.open(path) as stream:
+        for member, content in tars.members(stream, MAX_MEMBERS):
             name = PurePosixPath(member.name)
-            if count >= MAX_MEMBERS:
-                raise tarfile.TarError(f"it holds more than {MAX_MEMBERS} files")
+            if len(name.parts) > MAX_DEPTH:
+                raise tarfile.TarError(f"its folders are nested more than {MAX_DEPTH} deep")
             if name.is_absolute() or ".." in name.parts or not links.isdisjoint((name, *name.parents)):
                 raise tarfile.TarError(f"{member.name!r} leads out of its folder")
-            if member.issym() and name.parts and name not in files:
+            if member.issym() and name.parts and str(name) not in files:
                 links.add(name)
-            elif member.isfile() or (member.islnk() and PurePosixPath(member.linkname) in files):
-                files.add(name)
+            elif member.isfile() or (member.islnk() and str(PurePosixPath(member.linkname)) in files):
+                files.add(str(name))
             elif not member.isdir():
                 raise tarfile.TarError(f"{member.name!r} is no file, folder or link of the package's own")
-            yield name, member, tar.extractfile(member) if member.isfile() else None
-        while stream.read(CHUNK):  # gzip's checksum comes last
-            pass
+            yield name, member, content
 
 
 class Shelf:
