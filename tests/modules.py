@@ -7,6 +7,8 @@ import json
 from unittest import mock
 
 from ansible.module_utils import basic
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 try:
     from ansible.module_utils.testing import patch_module_args
@@ -16,7 +18,8 @@ except ImportError:  # before ansible-core 2.19
         return mock.patch.object(basic, "_ANSIBLE_ARGS", json.dumps({"ANSIBLE_MODULE_ARGS": args}).encode())
 
 
-def _call(name, options, check):
+def call(name, options, check):
+    """The result, whatever it is."""
     module = importlib.import_module(f"ansible_collections.aifabric.telemetry.plugins.modules.{name}")
     internal = {"_ansible_check_mode": check, "_ansible_diff": True, "_ansible_module_name": name}
     output = io.StringIO()
@@ -30,15 +33,36 @@ def _call(name, options, check):
 
 def run(name, /, *, check=False, **options):
     """The result of a module that must succeed."""
-    result = _call(name, options, check)
+    result = call(name, options, check)
     assert not result.get("failed"), result["msg"]
     return result
 
 
 def fail(name, /, *, check=False, **options):
     """The result of a module that must fail, with a message of its own."""
-    result = _call(name, options, check)
+    result = call(name, options, check)
     assert result.get("failed"), f"{name} succeeded: {result}"
     assert not result["msg"].startswith("Unexpected"), result["msg"]
     assert "Traceback" not in json.dumps(result)
     return result
+
+
+def argument_spec(name):
+    """What the module checks its options against, or its action where all the work is on the controller."""
+    plugins = "ansible_collections.aifabric.telemetry.plugins"
+    module = importlib.import_module(f"{plugins}.modules.{name}")
+    if hasattr(module, "main"):
+        with (
+            mock.patch.object(AnsibleModule, "__init__", side_effect=SystemExit) as init,
+            contextlib.suppress(SystemExit),
+        ):
+            module.main()
+        assert init.call_args.kwargs["supports_check_mode"]
+    else:
+        from ansible.plugins.action import ActionBase  # late, since a lab host has no use for the controller
+
+        action = importlib.import_module(f"{plugins}.action.{name}").ActionModule(*[mock.MagicMock(args={})] * 6)
+        stop = mock.patch.object(ArgumentSpecValidator, "__init__", side_effect=SystemExit)
+        with mock.patch.object(ActionBase, "run", return_value={}), stop as init, contextlib.suppress(SystemExit):
+            action.run(task_vars={})
+    return init.call_args.args[0] if init.call_args.args else init.call_args.kwargs["argument_spec"]

@@ -6,23 +6,44 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
+from . import masks, payload
 from .errors import InvalidInput, TelemetryError
+
+payload.compile_once()  # modules import this file before their logic
+
+_ADDRESSES = ("url", "host", "proxy", "repository", "registry")  # how the names of such options end
 
 
 class DiscreetModule(AnsibleModule):
-    """A module that neither logs nor echoes its arguments, for free-form settings that may hold secrets.
+    """For every module that takes a secret or an address. It neither logs nor echoes its arguments.
 
-    no_log would also mask the harmless values, such as "1" or "mlx5_0", wherever they occur in the output.
+    no_log cannot cover free-form settings, a misspelt option or a login inside a URL. It would also mask the harmless
+    values, such as "1" or "mlx5_0", wherever they occur in the output.
     """
 
     def log(self, msg: str, log_args: Any = None) -> None:
         """AnsibleModule calls this to write the arguments to the host's journal."""
 
     def exit_json(self, **result: Any) -> None:
-        super().exit_json(**result, invocation={})
+        super().exit_json(**masks.without(self._undeclared_secrets(), result), invocation={})
 
     def fail_json(self, msg: str, **result: Any) -> None:
-        super().fail_json(msg, **result, invocation={})
+        """The newest ansible-core masks only what it prints, and a registered message can go into the report."""
+        undeclared = self._undeclared_secrets()
+        declared = {secret for secret in self.no_log_values if len(secret) >= masks.SHORTEST_SECRET}
+        message = masks.without(declared | undeclared, msg)
+        super().fail_json(message, **masks.without(undeclared, result), invocation={})
+
+    def _undeclared_secrets(self) -> set[str]:
+        """Those inside addresses, and text in place of a mapping that has secrets, which Ansible's check quotes."""
+        found: set[str] = set()
+        for name, value in getattr(self, "params", {}).items():
+            if name.endswith(_ADDRESSES) and isinstance(value, str):
+                found |= masks.in_address(value)
+            elif any(inner.get("no_log") for inner in self.argument_spec.get(name, {}).get("options", {}).values()):
+                texts = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
+                found |= {text for text in texts if len(text) >= masks.SHORTEST_SECRET}
+        return found
 
 
 def _check_time_limits(params: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from .errors import InvalidInput, TelemetryError, Unreachable, require_library, root_cause
+from .masks import shown_address
 from .waiting import within
 
 IMPORT_ERROR: ImportError | None = None
@@ -69,7 +70,9 @@ def base_url(url: str, option: str) -> str:
     if "@" in url:
         raise InvalidInput(f"{option} holds credentials, which would show in output. Give them as separate options.")
     if not valid or parts.query or parts.fragment or len(url.split()) > 1:
-        raise InvalidInput(f"{option} is {url!r}. Give a URL such as http://host:8888, with an IPv6 host in brackets.")
+        raise InvalidInput(
+            f"{option} is {shown_address(url)!r}. Give a URL such as http://host:8888, with an IPv6 host in brackets."
+        )
     return url.strip().rstrip("/")
 
 

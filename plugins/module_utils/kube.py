@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import logging
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
+from multiprocessing.util import Finalize
 from typing import Any, Callable, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -13,6 +16,7 @@ from . import kube_identity
 from .errors import InvalidInput, NotYet, TelemetryError, Unreachable, require_library, root_cause
 from .http import BUSY, CHUNK, Reply, read_body
 from .kube_rights import role_for
+from .masks import shown_address
 from .waiting import wait_for, within
 
 IMPORT_ERROR: ImportError | None = None
@@ -103,8 +107,11 @@ class Kube:
         self.timeout = timeout
         self._user = self.kubeconfig["users"][0]["user"]
         self._settings = self._load(options)
-        self._pool = client.ApiClient(self._settings).rest_client.pool_manager
-        self.source = f"The Kubernetes API at {self._settings.host}"
+        try:
+            self._pool = client.ApiClient(self._settings).rest_client.pool_manager
+        except urllib3.exceptions.LocationValueError:  # its text quotes the proxy's login
+            raise InvalidInput("The Kubernetes proxy is not a URL such as http://host:3128. Correct it.") from None
+        self.source = f"The Kubernetes API at {shown_address(self._settings.host)}"
 
     def _load(self, options: Mapping[str, Any]) -> Any:
         settings = client.Configuration()
@@ -116,7 +123,7 @@ class Kube:
             within(
                 self.timeout,
                 lambda: config.load_kube_config_from_dict(
-                    self.kubeconfig, client_configuration=settings, persist_config=False
+                    self._with_key_file(), client_configuration=settings, persist_config=False
                 ),
                 late=f"The kubeconfig's login command did not finish within {self.timeout:g} s. Run it by hand.",
             )
@@ -125,6 +132,16 @@ class Kube:
         if not settings.verify_ssl:
             urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
         return settings
+
+    def _with_key_file(self) -> Json:
+        """The library would write the key to a file of its own, which a lookup's forked process leaves behind."""
+        user = dict(self._user)
+        if key := user.pop("client-key-data", None):
+            file = tempfile.NamedTemporaryFile(buffering=0)  # noqa: SIM115
+            Finalize(self, file.close, exitpriority=0)
+            file.write(base64.b64decode(key))
+            user["client-key"] = file.name
+        return {**self.kubeconfig, "users": [{"name": "task", "user": user}]}
 
     def get(self, resource: Resource, namespace: str | None, name: str) -> Json | None:
         try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,7 @@ Json = dict[str, Any]
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 _PATH_KEYS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+_CONTENT = re.compile(r"\n|^\s*\{|^[\w+/]{300,}=*$")  # YAML, JSON or base64, which no message may quote as a path
 _SECRET_KEYS = ("token", "password", "client-key-data")
 _CREDENTIAL_OPTIONS = {
     "api_key": "token",
@@ -96,7 +98,7 @@ def _check(cluster: Json, user: Json) -> None:
 def _from_kubeconfig(given: Any, context_name: str | None) -> tuple[Json, Json]:
     if isinstance(given, Mapping):
         return _select([(dict(given), os.getcwd())], context_name, "The given kubeconfig")
-    if given and "\n" in str(given):
+    if given and _CONTENT.search(str(given)):
         raise InvalidInput("kubeconfig holds a file's text. Give the file's path, or pass the text through from_yaml.")
     named = str(given or os.environ.get("KUBECONFIG") or "~/.kube/config")
     paths = [os.path.abspath(os.path.expanduser(path)) for path in named.split(os.pathsep) if path]

@@ -9,6 +9,7 @@ from typing import Any, Callable
 from ansible.module_utils.basic import AnsibleModule, env_fallback
 
 from . import kube_identity
+from .entry import DiscreetModule
 
 
 def _option(kind: str, *variables: str, **spec: Any) -> dict[str, Any]:
@@ -45,8 +46,8 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
 SecretFinders = Mapping[str, Callable[[Any], set[str]]]
 
 
-class _KubeModule(AnsibleModule):
-    """Shows Ansible only the kubeconfig's secrets while it checks and logs the options.
+class _KubeModule(DiscreetModule):
+    """Shows Ansible only the kubeconfig's secrets while it checks the options.
 
     no_log masks every word of a value in all output, and the newest ansible-core cannot be told to forget one. A
     kubeconfig's path, and words in it such as "Config" or a namespace, also occur in our results.

@@ -210,11 +210,9 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 def main() -> None:
     module = kube_module(OPTIONS, partly_secret={"values": masking.secrets})
-    params = dict(module.params)
-    del module.params["values"]  # verbose output repeats the parameters
     # A cancelled job must still stop Helm and delete the files with the credentials.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    run_module(module, lambda: run(params, module.check_mode))
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -160,10 +160,8 @@ cause:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils.causes import blaming
-from ..module_utils.entry import run_module
+from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.options import NETRIS_OPTIONS
 from ..module_utils.netris.report import report
@@ -180,7 +178,7 @@ def main() -> None:
         "servers": {"type": "list", "elements": "str"},
         "memberships": {"type": "bool", "default": False},
     }
-    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
+    module = DiscreetModule(argument_spec=options, supports_check_mode=True)
     run_module(module, lambda: run(module.params))
 
 

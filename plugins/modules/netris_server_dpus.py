@@ -181,9 +181,7 @@ deleted_server:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_module
+from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.dpu_registration import register
 from ..module_utils.netris.options import NETRIS_OPTIONS
@@ -222,7 +220,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def main() -> None:
-    module = AnsibleModule(
+    module = DiscreetModule(
         argument_spec=OPTIONS,
         supports_check_mode=True,
         required_one_of=[("server", "servers")],

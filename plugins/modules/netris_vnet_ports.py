@@ -153,9 +153,7 @@ detached:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_module
+from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.options import NETRIS_OPTIONS
 from ..module_utils.netris.vnet_ports import reconcile
@@ -181,7 +179,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule(
+    module = DiscreetModule(
         argument_spec=OPTIONS,
         required_one_of=[("vnet", "vnets")],
         mutually_exclusive=[("vnets", "vnet"), ("vnets", "ports"), ("vnets", "labels")],

@@ -48,9 +48,7 @@ restarted:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_module
+from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.ufm.ufm_host import HOST_OPTIONS
 from ..module_utils.ufm.ufm_statistics import converge
 
@@ -62,7 +60,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def main() -> None:
-    module = AnsibleModule(OPTIONS, supports_check_mode=True)
+    module = DiscreetModule(OPTIONS, supports_check_mode=True)
     run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 

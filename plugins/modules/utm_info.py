@@ -155,10 +155,8 @@ cause:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils.causes import blaming
-from ..module_utils.entry import run_module
+from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
 from ..module_utils.ufm.utm_coverage import report
 
@@ -172,7 +170,7 @@ def run(params: dict[str, Any]) -> dict[str, Any]:
 
 def main() -> None:
     options = {**UTM_OPTIONS, "wait_timeout": {"type": "float", "default": 0}}
-    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
+    module = DiscreetModule(argument_spec=options, supports_check_mode=True)
     run_module(module, lambda: run(module.params))
 
 

@@ -93,9 +93,7 @@ utm_answered:
 
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_module
+from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.ufm.members import reconcile, wanted_members
 from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
 
@@ -127,7 +125,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=OPTIONS, supports_check_mode=True)
+    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

@@ -13,7 +13,7 @@ from tests.lab import ufm_server
 from tests.lab.certificates import make_certificate
 from tests.lab.ufm_server import STATE
 
-USERNAME, PASSWORD, TOKEN = "admin", "synthetic-MARKER-password", "synthetic-MARKER-token"
+USERNAME, PASSWORD, TOKEN = "admin", "synthetic-MARKER-ufm-password", "synthetic-MARKER-token"
 TI_INIS = [f"/opt/ufm/files/conf/{p}telemetry_defaults/launch_ibdiagnet_config.ini" for p in ("", "secondary_")]
 TI_INI = "# Synthetic\n[ibdiagnet]\nhca=mlx5_0\n#plugin_env_CLX_EXPORT_API_SHOW_STATISTICS=1\n"
 UFMD = "/etc/init.d/ufmd"

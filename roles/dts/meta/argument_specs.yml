@@ -6,9 +6,10 @@ argument_specs:
     options:
       <<: &cluster
         dts_kubeconfig:
-          description: The management cluster's kubeconfig, as a path or a mapping. If empty, the environment's.
+          description:
+            - The management cluster's kubeconfig, as a path or a mapping. If empty, the environment's.
+            - Defaults to C(telemetry_kubeconfig).
           type: raw
-          default: "{{ telemetry_kubeconfig | default('') }}"
         dts_context:
           description: The kubeconfig's context.
           type: raw

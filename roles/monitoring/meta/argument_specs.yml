@@ -43,7 +43,6 @@ argument_specs:
       monitoring_prometheus_url: &url
         description: The URL of Prometheus. When empty, the API server's proxy is used.
         type: raw
-        default: "{{ hostvars[_monitoring_source].monitoring_prometheus_url | default('') }}"
       monitoring_prometheus_token: &token
         description: A bearer token for that URL. When empty, monitoring_cluster's.
         type: raw
@@ -165,7 +164,6 @@ argument_specs:
       monitoring_global_query_url: &global_query_url
         description: An endpoint that sees all shards and evaluates the rules. Grafana and C(verify) ask it.
         type: str
-        default: "{{ hostvars[_monitoring_source].monitoring_global_query_url | default('') }}"
       monitoring_remote_write:
         description: Remote write endpoints, as in M(aifabric.telemetry.monitoring_stack).
         type: list

@@ -1,17 +1,13 @@
 """What ansible-doc shows must be what the code does."""
 
-import importlib
 import json
 import subprocess
-from unittest import mock
 
 import pytest
 import yaml
-from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible.plugins.action import ActionBase
 
 from tests.lab.core import ROOT
+from tests.modules import argument_spec
 
 KINDS = {"module": "modules", "lookup": "lookup", "filter": "filter", "inventory": "inventory"}
 ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
@@ -52,22 +48,6 @@ def essentials(options, nested):
         )
         for name, option in options.items()
     }
-
-
-def argument_spec(name):
-    """What the module checks its options against, or its action where all the work is on the controller."""
-    plugins = "ansible_collections.aifabric.telemetry.plugins"
-    module = importlib.import_module(f"{plugins}.modules.{name}")
-    if hasattr(module, "main"):
-        with mock.patch.object(AnsibleModule, "__init__", side_effect=SystemExit) as init, pytest.raises(SystemExit):
-            module.main()
-        assert init.call_args.kwargs["supports_check_mode"]
-    else:
-        action = importlib.import_module(f"{plugins}.action.{name}").ActionModule(*[mock.MagicMock(args={})] * 6)
-        stop = mock.patch.object(ArgumentSpecValidator, "__init__", side_effect=SystemExit)
-        with mock.patch.object(ActionBase, "run", return_value={}), stop as init, pytest.raises(SystemExit):
-            action.run(task_vars={})
-    return init.call_args.args[0] if init.call_args.args else init.call_args.kwargs["argument_spec"]
 
 
 @pytest.mark.parametrize("name", names("module"))
