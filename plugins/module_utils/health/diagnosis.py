@@ -28,7 +28,7 @@ from .ti_chain import TiChain
 FORMAT = 1
 # By title: the unit, the label that names a series, and the query.
 PLOTS = {
-    "Throughput": ("bytes/s", "direction", "cluster:aifabric_bytes:rate"),
+    "Transmitted": ("bytes/s", "exporter", 'sum by (exporter) (port:aifabric_bytes:rate{direction="transmit"})'),
     "Errors": ("errors/s", "counter", "sum by (counter) (port:aifabric_errors:rate)"),
 }
 SEVERITIES = {"critical": 0, "warning": 1}

@@ -90,10 +90,11 @@ class Findings:
         entry["affects"] += affects
 
     def follow(self, chain: str, owner: str, name: str, steps: Iterable[Step]) -> Json:
-        """The state of each link. What comes after a broken one proves nothing, so it is unknown."""
+        """The state of each link. What follows a broken one is unknown, unless another chain saw it work."""
         links, intact = {}, True
         for step in steps:
-            links[step.link] = step.state if intact else UNKNOWN
+            proven_apart = step.state == OK and _chain_of(step, chain) != chain
+            links[step.link] = step.state if intact or proven_apart else UNKNOWN
             if intact and step.state == FAULT:
                 self.fault(chain, owner, step, [name])
                 intact = False

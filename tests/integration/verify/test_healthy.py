@@ -27,7 +27,12 @@ def test_a_healthy_lab_has_no_fault_and_verify_changes_nothing(site):
     services = {(service["kind"], service["state"]) for service in report.health["services"]}
     assert services == set(product(["prometheus", "rules", "netris", "kubernetes"], ["ok"]))
     assert [(utm["state"], utm["coverage"]["running_instances"]) for utm in report.health["utm"]] == [("ok", len(TIS))]
-    assert any(value for plot in report.health["plots"] for series in plot["series"] for _, value in series["points"])
+    transmitted, errors = report.health["plots"]
+    assert {line["name"] for line in transmitted["series"] if any(value for _, value in line["points"])} == {
+        "dts",
+        "ti",
+    }
+    assert "symbol" in {line["name"] for line in errors["series"]}
     assert traces() == before
     assert api.requests_of(site.lab, since=mark)
     assert api.writes(site.lab, since=mark) == []
