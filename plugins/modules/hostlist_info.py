@@ -44,6 +44,9 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.entry import run_module
 from ..module_utils.ufm import hostlist
 
+OPTIONS = {"path": {"type": "path"}, "text": {"type": "str"}}
+RULES = {"required_one_of": [("path", "text")], "mutually_exclusive": [("path", "text")]}
+
 
 def run(path: str | None, text: str) -> dict[str, Any]:
     entries = hostlist.parse(text) if path is None else hostlist.read(path)
@@ -51,12 +54,7 @@ def run(path: str | None, text: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={"path": {"type": "path"}, "text": {"type": "str"}},
-        required_one_of=[("path", "text")],
-        mutually_exclusive=[("path", "text")],
-        supports_check_mode=True,
-    )
+    module = AnsibleModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
     run_module(module, lambda: run(module.params["path"], module.params["text"]))
 
 
