@@ -26,8 +26,11 @@ class _HostInventory:
         return self._run.groups.get(name, [])
 
     def variable(self, name: str, host: str | None = None) -> Any:
-        variables = self._run.hosts[self.host] if host in (None, self.host) else self._run.hostvars.get(str(host), {})
-        return variables.get(name) or None
+        if host is None or host == self.host:
+            return self._run.hosts[self.host].get(name) or None
+        if host not in self._run.hostvars:  # its get() would return an undefined value, not the default
+            return None
+        return self._run.hostvars[host].get(name) or None
 
 
 def places(run: Run) -> list[str]:
