@@ -5,10 +5,10 @@
   when: "'utm_hosts' in group_names"
 
 - name: Run the telemetry instances
-  ansible.builtin.include_role:
+  ansible.builtin.import_role:
     name: aifabric.telemetry.ufm_telemetry
     tasks_from: deploy
-  when: _telemetry_runs_tis
+    rolespec_validate: false  # it has no options, and acts on the hosts that preflight has checked
 
 - name: Retire hosts
   ansible.builtin.import_tasks: retire.yml

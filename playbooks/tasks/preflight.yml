@@ -1,6 +1,6 @@
 ---
 - name: Check the hosts of telemetry instances
-  ansible.builtin.include_role:
+  ansible.builtin.import_role:
     name: aifabric.telemetry.ufm_telemetry
     tasks_from: preflight
-  when: _telemetry_runs_tis
+    rolespec_validate: false  # its first task checks the variables, on the hosts that run instances

@@ -36,6 +36,7 @@ _value:
     - C(members) has each host's members for M(aifabric.telemetry.utm_members).
     - C(work) has, for each host with any, the C(intents) for M(aifabric.telemetry.ufm_telemetry_intents), and C(steps)
       with each instance's C(port), C(member), C(pause), C(resume) and C(wave). Wave 2 covers a group during wave 1.
+    - C(settled) is true when no host has work, and UTM shows every instance as running or paused in its group.
   type: dict
 """
 

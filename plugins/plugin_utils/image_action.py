@@ -52,6 +52,11 @@ class ImageAction(ActionBase):
     def _is_local(self) -> bool:
         return self._connection.transport in ("local", "ansible.builtin.local")
 
+    @property
+    def _load_is_planned(self) -> bool:
+        """A role that has seen in check mode that the host lacks the image spares the call that would find that out."""
+        return bool(self._templar.template(self._variables.get("_telemetry_image_action", "")) == "load")
+
     def _converge(self, arguments: Json) -> Json:
         self._archives: dict[str, str] = {}  # on the controller, by the prefix of their options
         choices: dict[str, str] = {}
@@ -62,6 +67,8 @@ class ImageAction(ActionBase):
                 self._offer(arguments, "", choices[image_choices.ANY])
             elif choices:
                 arguments["archive_images"] = []  # only the host can say which one it needs
+        if "" in self._archives and not self._is_local and self._load_is_planned:
+            arguments["archive_path"] = self._copy(self._archives.pop(""), "image-archive")
 
         result = self._call_with_sdk(arguments)
         if architecture := result.get("archive_for"):

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import listing
-from .members import Goal, is_unmanaged, next_call
+from .members import Goal, is_unmanaged, next_call, reached
 from .utm_status import Member, canonical_url
 
 Json = dict[str, Any]
@@ -35,6 +35,17 @@ def preflight(routes: Routes) -> Json:
         if len(fabrics) > 1
     ]
     return {"table": table, "mixed_fabrics": mixed}
+
+
+def leaders(routes: Routes) -> Json:
+    """The first host of those that share a UTM, by its URL, and the first of those that share a monitoring stack."""
+    by_utm: dict[str, str] = {}
+    by_stack: dict[str, str] = {}
+    for route in routes:
+        by_utm.setdefault(route["utm_url"], route["host"])
+        if route["stack"]:
+            by_stack.setdefault(route["stack"], route["host"])
+    return {"utm_url": by_utm, "stack": list(by_stack.values())}
 
 
 def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: bool = False) -> Json:
@@ -77,7 +88,18 @@ def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: 
         running = sum(member.group == group and member.status == "running" for member in seen.values())
         if len(steps) == running and (running > 1 or group in resuming):
             steps[-1]["wave"] = 2
-    return {"members": wanted, "work": work}
+    settled = not work and all(_is_settled(route, None if members is None else seen) for route in routes)
+    return {"members": wanted, "work": work, "settled": settled}
+
+
+def _is_settled(route: Mapping[str, Any], seen: Mapping[str | None, Member] | None) -> bool:
+    """Whether the host has nothing to wait for, and its UTM has been seen to manage each of its TIs."""
+    if not route["ready"] or not route["utm_url"]:
+        return bool(route["ready"])
+    return seen is not None and all(
+        reached(seen.get(canonical_url(listed["url"])), Goal(listed["url"], listed["group"], "present"))
+        for listed in route["members"]
+    )
 
 
 def _can_pause(member: Member) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils.errors import listing
-from .run import Run, Variables, ti_route
+from .run import Run, Variables, ti_route, ti_survey
 
 # By the name that a role registers the task's result under.
 CHANGES = {
@@ -51,7 +51,9 @@ def changes(run: Run) -> list[str]:
 def _instances(run: Run) -> list[str]:
     actions: Counter[str] = Counter()
     hosts, otherwise = [], []
-    last_calls = run.changed("_ufm_telemetry_result")
+    surveys = {host: ti_survey(found) for host, found in run.hosts.items() if "_ufm_telemetry_result" not in found}
+    last_calls = {host: survey for host, survey in surveys.items() if survey.get("changed")}  # in check mode
+    last_calls.update(run.changed("_ufm_telemetry_result"))
     for host, variables in run.hosts.items():
         done = _ti_actions(variables, last_calls.get(host, {}), finished=host in run.remaining)
         actions.update(done)

@@ -40,7 +40,10 @@ def succeeded(result: Variables) -> bool:
     return not any(result.get(key) for key in ("skipped", "failed", "unreachable"))
 
 
+def ti_survey(variables: Variables) -> Variables:
+    return variables.get("_ufm_telemetry_found_earlier") or variables.get("_ufm_telemetry_found") or {}
+
+
 def ti_route(variables: Variables) -> Variables:
     """A TI host's route, with the plan for its instances. Empty for other hosts."""
-    found = variables.get("_ufm_telemetry_found_earlier") or variables.get("_ufm_telemetry_found") or {}
-    return found.get("route") or {}
+    return ti_survey(variables).get("route") or {}

@@ -1,5 +1,5 @@
 ---
-# The one call of the TI module. _ufm_telemetry_call has this step's options. A step that judges the result itself
+# Each call of the TI module after the survey. _ufm_telemetry_call has this step's options. A step that judges the result itself
 # sets _ufm_telemetry_judged, and one that only reads sets _ufm_telemetry_reading.
 # The closing summary reads the last result, which an imported step overwrites even when it is skipped.
 - name: "{{ _ufm_telemetry_step }}"

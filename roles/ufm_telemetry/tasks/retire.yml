@@ -15,7 +15,7 @@
     _ufm_telemetry_members: []
     _ufm_telemetry_known: "{{ ufm_telemetry_leaving_hosts | select('in', hostvars) | map('extract', hostvars) | list }}"
     _ufm_telemetry_addresses: >-
-      {{ _ufm_telemetry_known | map(attribute='_ufm_telemetry_address', default='') | select | list
+      {{ _ufm_telemetry_known | map(attribute='ufm_telemetry_address', default='') | select | list
       + _ufm_telemetry_known | map(attribute='ansible_host', default='') | select | list }}
     # A replacement may have taken over a retired host's address.
     _ufm_telemetry_in_use: "{{ _ufm_telemetry_routes | rejectattr('host', 'in', ufm_telemetry_leaving_hosts) | map(attribute='address') | list }}"

@@ -1,18 +1,14 @@
 ---
-- name: Plan
-  ansible.builtin.import_tasks: call.yml
-  vars:
-    _ufm_telemetry_step: Check the host and plan its instances
-    _ufm_telemetry_call:
-      instances: "{{ ufm_telemetry_instances }}"
-      prune: "{{ _ufm_telemetry_prune }}"
-    _ufm_telemetry_reading: true
-    _ufm_telemetry_judged: true
-
-- name: Work out how UTM and Prometheus reach the instances
-  aifabric.telemetry.ufm_telemetry_route:
-    plan: "{{ _ufm_telemetry_result }}"
+- name: Check the host and plan its instances
+  aifabric.telemetry.ufm_telemetry_survey:
+    prune: "{{ _ufm_telemetry_prune }}"
+  module_defaults:
+    aifabric.telemetry.ufm_telemetry_survey:
+      arguments: "{{ _ufm_telemetry_usual }}"
+  delegate_to: "{{ _ufm_telemetry_machine }}"
   register: _ufm_telemetry_found
+  # The playbooks import this role for all their hosts, which costs less than to include it for some.
+  when: _telemetry_runs_tis | default(true)
 
 - name: Gather the findings of all hosts
   ansible.builtin.set_fact:

@@ -7,6 +7,7 @@
       ansible.builtin.include_role:
         name: aifabric.telemetry.utm
         tasks_from: members
+        rolespec_validate: false  # the options that have a type are set here
       vars:
         utm_url: "{{ _ufm_telemetry_route.utm_url }}"
         utm_members: "{{ _ufm_telemetry_members | default([]) }}"

@@ -47,11 +47,11 @@ _ufm_telemetry_in_containers:
   image: "{{ _ufm_telemetry_image }}"
   ulimits: "{{ ufm_telemetry_ulimits }}"
   adopt: "{{ _ufm_telemetry_adopt }}"
-_ufm_telemetry_arguments: >-
+_ufm_telemetry_usual: >-
   {{ _ufm_telemetry_always
   | combine({'package': _ufm_telemetry_bringup_package} if _ufm_telemetry_bringup_package else _ufm_telemetry_in_containers)
-  | dict2items | rejectattr('value', 'in', ['', none]) | items2dict
-  | combine(ufm_telemetry_options, _ufm_telemetry_call) }}
+  | dict2items | rejectattr('value', 'in', ['', none]) | items2dict }}
+_ufm_telemetry_arguments: "{{ _ufm_telemetry_usual | combine(ufm_telemetry_options, _ufm_telemetry_call) }}"
 
 # For the names of the steps that may load an image.
 _ufm_telemetry_load_limit: >-
@@ -64,6 +64,13 @@ _ufm_telemetry_routes: >-
 _ufm_telemetry_peers: "{{ _ufm_telemetry_routes | selectattr('utm_url', 'eq', _ufm_telemetry_route.utm_url) | list }}"
 _ufm_telemetry_scrapes: >-
   {{ _ufm_telemetry_routes | selectattr('stack', 'eq', _ufm_telemetry_route.stack) | map(attribute='scrape') | list }}
+
+# Even a skipped task costs a fork for each host. So an include that no host but the first can need sets run_once.
+# Newer cores keep a task's first value of it, which would be wrong for a later batch.
+_ufm_telemetry_may_skip: "{{ ansible_play_batch | length == ansible_play_hosts | length }}"
+
+# After survey.yml: whether anything stands in the way, on any host.
+_ufm_telemetry_troubled: "{{ (_ufm_telemetry_findings.table or _ufm_telemetry_findings.mixed_fabrics) is truthy }}"
 
 # After leaders.yml: whether this host calls UTM, and what came of the last call that was made for it.
 _ufm_telemetry_leader: "{{ _ufm_telemetry_leaders.utm_url[_ufm_telemetry_route.utm_url] }}"

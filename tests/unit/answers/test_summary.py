@@ -39,6 +39,12 @@ def test_check_mode_claims_no_change_and_no_clean_bill_for_hosts_that_dropped_ou
     assert close(hosts, dropped=hosts, check_mode=True)[1].startswith("Dropped out")
 
 
+def test_check_mode_names_an_image_that_only_the_survey_found_missing():
+    hosts = {"gpu01": ti_host("none")}
+    hosts["gpu01"]["_ufm_telemetry_found"]["changed"] = True
+    assert close(hosts, check_mode=True)[1].startswith("Would change: the images, packages or data")
+
+
 def test_a_fleet_takes_as_few_lines_as_a_rack():
     lines = close({f"gpu{n}": ti_host("create") for n in range(5000)}, dropped=[f"gpu{n}" for n in range(1000)])
     assert "4000 created" in lines[0]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.fleet import preflight, rollout
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.fleet import leaders, preflight, rollout
 from tests import modules
 
 
@@ -11,6 +11,7 @@ def route(host, *actions, group=None, intents=None):
         "host": host,
         "utm_url": "http://utm:8888",
         "intents": intents or {},
+        "ready": set(actions) <= {"none"},
         "actions": [{"port": port, "action": action} for port, action in enumerate(actions, start=1)],
         "members": [{"url": f"http://{host}:{port}", "group": group} for port in range(1, len(actions) + 1)],
     }
@@ -54,6 +55,28 @@ def test_the_last_running_ti_waits_for_one_that_an_interrupted_run_left_paused()
         (1, False, True),
         (2, True, True),
     ]
+
+
+def test_a_run_has_nothing_to_do_only_when_host_and_utm_were_both_seen_in_order():
+    def settled(*statuses, **differences):
+        members = [member(f"http://a:{port}", status) for port, status in enumerate(statuses, start=1)]
+        return rollout([{**route("a", "none", "none"), **differences}], members if statuses else None)["settled"]
+
+    assert settled("running", "paused")
+    assert settled(utm_url="")
+    assert not settled()
+    assert not settled("running")
+    assert not settled("running", "down")
+    assert not settled("running", "running", ready=False)
+    assert not settled(utm_url="", ready=False)
+    assert not settled("running", "running", intents={"1": "running"})
+    assert not settled("running", "running", members=route("a", "none", "none", group="other")["members"])
+
+
+def test_the_first_host_of_each_service_leads():
+    hosts = [("a", "", ""), ("b", "u1", "s"), ("c", "u1", "t"), ("d", "u2", "s")]
+    chosen = leaders([dict(zip(("host", "utm_url", "stack"), host)) for host in hosts])
+    assert chosen == {"utm_url": {"": "a", "u1": "b", "u2": "d"}, "stack": ["b", "c"]}
 
 
 statuses = st.sampled_from(["running", "paused", "down"])

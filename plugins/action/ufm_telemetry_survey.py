@@ -1,0 +1,59 @@
+"""A host's whole preflight in one task, since Ansible's cost is per task and host."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.ufm.routes import Json, planned_route
+from ..plugin_utils.plain import plain
+from ..plugin_utils.task_inventory import TaskInventory
+from . import ufm_telemetry_bringup, ufm_telemetry_instances
+
+OPTIONS = {"arguments": {"type": "dict", "required": True}, "prune": {"type": "bool", "default": False}}
+# Those of the role's variables that have a type. The others are checked where they are read.
+VARIABLES: dict[str, Json] = {
+    "ufm_telemetry_instances": {"type": "list", "elements": "dict", "required": True},
+    "ufm_telemetry_settings": {"type": "dict"},
+    "ufm_telemetry_ulimits": {"type": "dict"},
+    "ufm_telemetry_options": {"type": "dict"},
+}
+
+
+class ActionModule(ActionBase):
+    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
+        super().run(tmp, task_vars)
+        _, options = self.validate_argument_spec(OPTIONS)
+        task_vars = task_vars or {}
+        inventory = TaskInventory(task_vars, self._templar)
+        given = {name: plain(inventory.own(name)) for name in VARIABLES if name in task_vars}
+        checked = ArgumentSpecValidator(VARIABLES).validate(given)
+        if checked.error_messages:
+            return {"failed": True, "msg": "\n".join(["Validation of arguments failed:", *checked.error_messages])}
+
+        arguments = {
+            **plain(options["arguments"]),
+            **(checked.validated_parameters["ufm_telemetry_options"] or {}),
+            "instances": given["ufm_telemetry_instances"],
+            "prune": options["prune"],
+        }
+        plan = self._plan(arguments, task_vars)
+        if plan.get("unreachable"):
+            return plan
+        shown = {
+            key: plan[key] for key in ("image", "diff", "warnings", "deprecations", "ansible_facts") if key in plan
+        }
+        changed = bool(self._task.check_mode and plan["changed"])
+        return {**shown, "changed": changed, "route": planned_route(inventory, plan)}
+
+    def _plan(self, arguments: Json, task_vars: Json) -> Json:
+        """The result of the host's module in check mode."""
+        task = self._task.copy()
+        task.args, task.check_mode = arguments, True
+        plugin: Any = ufm_telemetry_bringup if arguments.get("package") else ufm_telemetry_instances
+        action = plugin.ActionModule(
+            task, self._connection, self._play_context, self._loader, self._templar, self._shared_loader_obj
+        )
+        return dict(action.run(task_vars=task_vars))
