@@ -155,11 +155,13 @@ def _beside_dig(results, srv_name):
         {name: measure("lookup", DPUS_A_SERVICE, DIG_REPEATS, name=name, **call) for name, call in calls.items()}
         for _ in range(DIG_TURNS)
     ]
-    ours, dig = (median(turn[name]["seconds"] for turn in turns) * 1000 for name in calls)
-    verdict = results.judge("The lookup", ["slower than dig"] if ours > dig else [])
-    head = ["One answer", "`dpu_targets`, ms", f"`{DIG}`, ms", "Ratio", "At most 1"]
-    row = [f"{DPUS_A_SERVICE} SRV records", f"{ours:.1f}", f"{dig:.1f}", f"{ours / dig:.2f}", verdict]
-    results.sections.append(table(head, [row]))
+    rows = []
+    for call, figure in (("First", "first"), ("Later", "seconds")):
+        ours, dig = (median(turn[name][figure] for turn in turns) * 1000 for name in calls)
+        verdict = results.judge(f"{call} call of the lookup", ["slower than dig"] if ours > dig else [])
+        rows.append([call, f"{ours:.1f}", f"{dig:.1f}", f"{ours / dig:.2f}", verdict])
+    head = [f"Call, for {DPUS_A_SERVICE} SRV records", "`dpu_targets`, ms", f"`{DIG}`, ms", "Ratio", "At most 1"]
+    results.sections.append(table(head, rows))
 
 
 def verify(results, options):

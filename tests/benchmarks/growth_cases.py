@@ -126,7 +126,7 @@ def measure(case, size, repeats, arguments):
         assert count == size, f"{case} handled {count} of {size}"
     # Unlike ru_maxrss, this does not start at the parent's size.
     kibibytes = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-    return {"seconds": median(seconds), "megabytes": kibibytes * 1024 / 1e6}
+    return {"seconds": median(seconds), "first": seconds[0], "megabytes": kibibytes * 1024 / 1e6}
 
 
 if __name__ == "__main__":
