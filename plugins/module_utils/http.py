@@ -6,18 +6,18 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
-from .errors import InvalidInput, TelemetryError, Unreachable, require_library, root_cause
+from .errors import InvalidInput, TelemetryError, Unreachable, root_cause
+from .libraries import LazyLibrary
 from .masks import shown_address
 from .waiting import within
 
-IMPORT_ERROR: ImportError | None = None
-try:
+if TYPE_CHECKING:
     import requests
-except ImportError as error:
-    IMPORT_ERROR = error
+else:
+    requests = LazyLibrary("requests")
 
 MAX_BODY = 64 * 2**20
 CHUNK = 2**16
@@ -92,7 +92,6 @@ class HttpClient:
         use_proxy: bool = False,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        require_library("requests", IMPORT_ERROR)
         for path in (ca_cert, client_cert, client_key):
             if path and not os.access(path, os.R_OK):
                 raise InvalidInput(f"The TLS file {path} for {name} cannot be read. Check its path and permissions.")

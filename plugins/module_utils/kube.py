@@ -13,18 +13,14 @@ from typing import Any, Callable, TypeVar
 from urllib.parse import quote, urlencode
 
 from . import kube_identity
-from .errors import InvalidInput, NotYet, TelemetryError, Unreachable, require_library, root_cause
+from .errors import InvalidInput, NotYet, TelemetryError, Unreachable, root_cause
 from .http import BUSY, CHUNK, Reply, read_body
 from .kube_rights import role_for
+from .libraries import LazyLibrary
 from .masks import shown_address
 from .waiting import wait_for, within
 
-IMPORT_ERROR: ImportError | None = None
-try:
-    import urllib3
-    from kubernetes import client, config
-except ImportError as error:
-    IMPORT_ERROR = error
+kubernetes, urllib3 = LazyLibrary("kubernetes"), LazyLibrary("urllib3")
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -102,19 +98,18 @@ class Kube:
     """
 
     def __init__(self, options: Mapping[str, Any], timeout: float = 30) -> None:
-        require_library("kubernetes", IMPORT_ERROR)
         self.kubeconfig = kube_identity.resolve(options)
         self.timeout = timeout
         self._user = self.kubeconfig["users"][0]["user"]
         self._settings = self._load(options)
         try:
-            self._pool = client.ApiClient(self._settings).rest_client.pool_manager
+            self._pool = kubernetes.client.ApiClient(self._settings).rest_client.pool_manager
         except urllib3.exceptions.LocationValueError:  # its text quotes the proxy's login
             raise InvalidInput("The Kubernetes proxy is not a URL such as http://host:3128. Correct it.") from None
         self.source = f"The Kubernetes API at {shown_address(self._settings.host)}"
 
     def _load(self, options: Mapping[str, Any]) -> Any:
-        settings = client.Configuration()
+        settings = kubernetes.client.Configuration()
         settings.proxy = dig(self.kubeconfig["clusters"][0], "cluster", "proxy-url")
         settings.no_proxy = options.get("no_proxy")
         settings.proxy_headers = urllib3.make_headers(**(options.get("proxy_headers") or {}))
@@ -122,12 +117,12 @@ class Kube:
         try:
             within(
                 self.timeout,
-                lambda: config.load_kube_config_from_dict(
+                lambda: kubernetes.config.load_kube_config_from_dict(
                     self._with_key_file(), client_configuration=settings, persist_config=False
                 ),
                 late=f"The kubeconfig's login command did not finish within {self.timeout:g} s. Run it by hand.",
             )
-        except (config.ConfigException, ValueError, TypeError, OSError) as error:
+        except (kubernetes.config.ConfigException, ValueError, TypeError, OSError) as error:
             raise InvalidInput(f"The kubeconfig cannot be used: {error}. Check it with `kubectl version`.") from None
         if not settings.verify_ssl:
             urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
