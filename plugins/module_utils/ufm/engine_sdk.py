@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..errors import TelemetryError, Unreachable, root_cause
+from .engine_limits import limited
 
 IMPORT_ERROR: ImportError | None = None
 try:
@@ -24,7 +25,7 @@ def connect(address: str, api_version: str, timeout: float) -> Any:
     _support_new_requests()
     try:
         # The SDK keeps a pool for each URL, and closes the oldest even while another thread uses it.
-        api = docker.APIClient(address, version=api_version, timeout=timeout, num_pools=1000)  # type: ignore[arg-type]
+        api = limited(docker.APIClient)(address, version=api_version, timeout=timeout, num_pools=1000)
         api.trust_env = False
         api.ping()
     except (*FAILURES, OSError, TypeError) as error:

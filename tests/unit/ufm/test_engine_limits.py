@@ -1,0 +1,76 @@
+"""The real SDK, against a server that answers as no healthy engine does."""
+
+import contextlib
+import socket
+import threading
+import time
+
+import docker
+import pytest
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import Unreachable
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import engine_limits
+
+CALLS = {
+    "create": lambda api: api.create_container_from_config({}, "name"),
+    "stop": lambda api: api.stop("name", timeout=0),
+    "load": lambda api: list(api.load_image(b"archive")),
+}
+OK = b"HTTP/1.1 200 OK\r\n"
+HTML = OK + b"Content-Type: text/html\r\nContent-Length: 7\r\n\r\n<html/>"
+CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
+
+
+@contextlib.contextmanager
+def client_of(start, repeated=b"", pause=0.0, timeout=10):
+    def answer():
+        with contextlib.suppress(OSError), listener.accept()[0] as connection:
+            connection.recv(2**16)
+            connection.sendall(start)
+            while repeated and not done.is_set():
+                connection.sendall(repeated)
+                time.sleep(pause)
+            connection.shutdown(socket.SHUT_WR)
+            done.wait()
+
+    done = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer, daemon=True).start()
+        address = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+        api = engine_limits.limited(docker.APIClient)(address, version="1.41", timeout=timeout)
+        api.trust_env = False
+        try:
+            yield api
+        finally:
+            done.set()
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_web_page_is_no_success(call):
+    with client_of(HTML) as api, pytest.raises(Unreachable, match="web page"):
+        CALLS[call](api)
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_an_endless_reply_is_given_up(call, monkeypatch):
+    monkeypatch.setattr(engine_limits, "MAX_REPLY", 2**12)
+    with client_of(CHUNKED, b"400\r\n" + b" " * 0x400 + b"\r\n") as api, pytest.raises(Unreachable, match="larger"):
+        CALLS[call](api)
+
+
+@pytest.mark.parametrize("call", ["create", "load"])
+def test_half_a_document_is_the_engines_fault(call):
+    with client_of(OK + b'\r\n{"Id": "4') as api, pytest.raises(Unreachable, match="cut short"):
+        CALLS[call](api)
+
+
+def test_the_time_limit_covers_a_reply_that_trickles():
+    with client_of(CHUNKED, b"1\r\n \r\n", pause=0.01, timeout=0.2) as api, pytest.raises(Unreachable, match="timed"):
+        CALLS["create"](api)
+
+
+def test_a_sound_reply_and_a_refusal_pass():
+    with client_of(OK + b'Content-Length: 11\r\n\r\n{"Id": "4"}') as api:
+        assert CALLS["create"](api) == {"Id": "4"}
+    with client_of(b'HTTP/1.1 404 No\r\n\r\n{"message": "no such"}') as api, pytest.raises(docker.errors.NotFound):
+        CALLS["stop"](api)
