@@ -13,6 +13,7 @@ from ..plugin_utils.task_inventory import TaskInventory
 from . import ufm_telemetry_bringup, ufm_telemetry_instances
 
 OPTIONS = {"arguments": {"type": "dict", "required": True}, "prune": {"type": "bool", "default": False}}
+PASSED_ON = ("image", "diff", "warnings", "deprecations", "ansible_facts")  # from the result of the module
 # Those of the role's variables that have a type. The others are checked where they are read.
 VARIABLES: dict[str, Json] = {
     "ufm_telemetry_instances": {"type": "list", "elements": "dict", "required": True},
