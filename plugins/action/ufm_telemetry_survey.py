@@ -43,9 +43,7 @@ class ActionModule(ActionBase):
         plan = self._plan(arguments, task_vars)
         if plan.get("unreachable"):
             return plan
-        shown = {
-            key: plan[key] for key in ("image", "diff", "warnings", "deprecations", "ansible_facts") if key in plan
-        }
+        shown: Json = {key: plan[key] for key in PASSED_ON if key in plan}
         changed = bool(self._task.check_mode and plan["changed"])
         return {**shown, "changed": changed, "route": planned_route(inventory, plan)}
 
