@@ -43,6 +43,9 @@ class Ports:
     def labelled(self, label: str) -> list[str]:
         return self._labels.get(label, [])
 
+    def has_node(self, node: str) -> bool:
+        return node in self._nodes
+
     def find(self, name: str) -> Json | None:
         port, _, node = name.partition("@")
         return self._of(node).get(port) if node in self._nodes else None

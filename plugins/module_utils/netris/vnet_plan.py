@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Callable, NamedTuple
 
-from ..errors import InvalidInput
+from ..errors import InvalidInput, listing
 from .client import Json
 from .names import parse_vf
 from .vnet_request import Request, Wish
-from .vnets import Attachment, attachments, is_set, labels_of, owner, vlan_of
+from .vnets import Attachment, attachments, is_set, labels_of, owner, repeated_members, vlan_of
 
 Selector = Callable[[str], Iterable[str]]  # the ports that carry a label
 
@@ -201,6 +201,11 @@ def why_not_writable(vnet: Json, step: Step, allow_label_pinning: bool) -> list[
         for flag, kind in (("l3vpn", "an L3VPN"), ("vlanAware", "VLAN-aware"))
         if is_set(vnet.get(flag))
     ]
+    if repeated := repeated_members(vnet):
+        faults.append(
+            f"V-Net {vnet['name']} has {listing(repeated)} more than once, and a write would keep only one entry. "
+            "Edit it in Netris."
+        )
     if step.before.labels and step.after.ports and not allow_label_pinning:
         faults.append(
             f"V-Net {vnet['name']} selects ports by label ({', '.join(step.before.labels)}). Writing it may make "

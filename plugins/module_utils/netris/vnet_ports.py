@@ -9,10 +9,10 @@ from ..errors import InvalidInput, NotYet, TelemetryError, listing
 from ..waiting import wait_for
 from . import vnet_write
 from .client import Json, Netris, Refused
-from .names import unknown
+from .names import parse_vf, unknown
 from .ports import Ports
 from .vnet_plan import Change, Contents, Move, Step, schedule, settle_clashes, why_not_writable
-from .vnet_request import MAX_FAULTS, refuse, requests_from
+from .vnet_request import MAX_FAULTS, Request, refuse, requests_from
 from .vnets import PATH, list_vnets, owner, read_vnet
 
 AGENT_REMEDY = "DPF installs the agent (chart netris-dpu-agent): check that it runs and reaches the controller."
@@ -60,6 +60,7 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
     faults: list[str] = []
     requests = requests_from(params, faults)
     ports = Ports(netris)
+    planned = planned | _on_deleted_servers(requests, ports, planned)
     rows = list_vnets(netris, [request.vnet for request in requests])
     changes: dict[str, Change] = {}
     for request in requests:
@@ -70,12 +71,19 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
             faults.append(unknown("V-Net", request.vnet, rows))
     asked = set(changes)
     joining = _check_joining(list(changes.values()), ports, planned, faults)
+    joining += _joining_by_label(list(changes.values()), ports, planned)
+    for change in changes.values():
+        faults += _why_no_return(change, ports, planned, params["allow_label_pinning"])
     if any(change.gains() for change in changes.values()):
         for name, row in list_vnets(netris).items():
             if name not in changes:
                 changes[name] = Change(read_vnet(netris, row["id"]), ports.labelled)
         settle_clashes(changes, params["move"], faults)
     steps, moves = schedule(changes)
+    for move in moves:
+        target = changes[move.target]
+        if move.port not in target.after.ports and ports.find(move.port):  # A label takes it.
+            faults += ports.why_foreign(move.port, target.vnet)
     for step in steps:
         faults += why_not_writable(step.vnet, step, params["allow_label_pinning"])
     refuse(faults)
@@ -95,6 +103,37 @@ def _check_joining(changes: list[Change], ports: Ports, planned: set[str], fault
             if port not in planned:
                 joining.append(port)
     return joining
+
+
+def _joining_by_label(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]:
+    """The VFs that a label brings. A label is free text, so it can name one that is not there."""
+    return [
+        port
+        for change in changes
+        for port in sorted(change.claims(change.after).keys() - change.claims(change.before).keys())
+        if port not in change.after.ports and port not in planned and _is_vf(port) and not ports.why_unknown(port)
+    ]
+
+
+def _on_deleted_servers(requests: list[Request], ports: Ports, planned: set[str]) -> set[str]:
+    """A server that has planned VFs and is not in Netris comes back from its backup, with its own ports too."""
+    deleted = {node for node in map(_node, planned) if not ports.has_node(node)}
+    return {port for request in requests for port in request.ports if _node(port) in deleted and not _is_vf(port)}
+
+
+def _why_no_return(change: Change, ports: Ports, planned: set[str], allow_label_pinning: bool) -> list[str]:
+    """A planned VF that exists means that its server is recreated, so that its ports must join their V-Nets anew."""
+    faults = why_not_writable(change.vnet, Step(change.vnet, change.before, change.after), allow_label_pinning)
+    nodes = {_node(port) for port in change.request.ports if change.request.lists(port)}
+    return faults if faults and any(_node(vf) in nodes and ports.find(vf) for vf in planned) else []
+
+
+def _node(port: str) -> str:
+    return port.partition("@")[2]
+
+
+def _is_vf(port: str) -> bool:
+    return parse_vf(port.partition("@")[0]) is not None
 
 
 def _doubts(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]:

@@ -65,6 +65,13 @@ def attachments(vnet: Json) -> dict[str, Attachment]:
     return {port_name(member): attachment_of(member, vnet) for member in vnet.get("ports") or []}
 
 
+def repeated_members(vnet: Json) -> list[str]:
+    """The ports that are members in several ways, of which `attachments` keeps one."""
+    kept = attachments(vnet)
+    members = vnet.get("ports") or []
+    return sorted({port_name(each) for each in members if attachment_of(each, vnet) != kept[port_name(each)]})
+
+
 def attachment_of(member: Json, vnet: Json) -> Attachment:
     vlan = vlan_of(member) or vlan_of(vnet)
     return Attachment(vlan, tagged=vlan is not None and not is_untagged(member))

@@ -211,3 +211,50 @@ def test_labels(netris, controller):
     vnets = [{"name": "red", "labels": ["storage"]}, {"name": "blue", "labels": [], "prune": True}]
     run(MODULE, vnets=vnets, move=True, allow_label_pinning=True, **netris.login)
     assert (set(controller.members("blue")), set(controller.members("red"))) == ({VF0}, {VF1, "eth3@gpu01"})
+
+
+def test_a_port_that_is_a_member_twice_is_not_written_back_once(netris, controller):
+    edit(controller, "red", add=[{"name": "swp1@leaf01", "vlan": "7", "accessMode": False}])
+    members = controller.vnets.named["red"]["ports"]
+    members.append({**members[-1], "vlan": "8"})
+    body = {"isSuccess": True, "data": {**controller.vnet("red"), "ports": members}}
+    path = f"/api/v2/vnet/{body['data']['id']}"
+    controller.intercept = lambda request: (200, body) if request.path == path and not controller.writes() else None
+    assert "swp1@leaf01 more than once" in fail(MODULE, vnet="red", ports=[VF2], **netris.login)["msg"]
+    assert not netris.writes()
+
+
+def test_a_label_takes_no_port_out_of_its_vnet_that_cannot_join_the_new_one(netris, controller):
+    controller.add_server("theirs", tenant="Green", tags=["iface.eth1=fast"])
+    controller.add_vnet("green", tenant="Green", ports=["eth1@theirs"])
+    message = fail(MODULE, vnet="blue", labels=["fast"], move=True, **netris.login)["msg"]
+    assert not netris.writes()
+    assert "eth1@theirs belongs to tenant Green" in message
+
+
+def test_a_vf_that_a_label_selects_waits_for_its_agent_too(netris, controller):
+    controller.add_server("gpu02", dpus=1, tags=["iface.pf0vf0-dpu1=fast", "iface.pf0vf0-dpu2=fast"])
+    controller.add_vnet("green", ports=["pf0vf0-dpu1@gpu02"])
+    options = {"vnet": "blue", "labels": ["fast"], "move": True, "wait_timeout": 0, **netris.login}
+    controller.set_heartbeat("dpu1@gpu02", ABSENT)
+    message = fail(MODULE, **options)["msg"]
+    assert not netris.writes()
+    assert "dpu1@gpu02 (heartbeat unknown)" in message
+    controller.set_heartbeat("dpu1@gpu02", "ok")  # The other label names no VF, so nothing waits for it.
+    assert run(MODULE, **options)["moved"] == [{"port": "pf0vf0-dpu1@gpu02", "from": "green", "to": "blue"}]
+
+
+def test_check_mode_believes_in_the_ports_of_a_server_that_is_to_be_created_again(netris, controller):
+    options = {"vnet": "blue", "ports": ["eth1@deleted"], "planned_vfs": ["pf0vf0-dpu1@deleted"], **netris.login}
+    assert run(MODULE, check=True, **options)["vnets"][0]["added"] == ["eth1@deleted"]
+    assert "no server or switch deleted" in fail(MODULE, **options)["msg"]
+    options |= {"ports": ["eth99@gpu01"], "planned_vfs": ["pf0vf0-dpu2@gpu01"]}
+    assert "no port eth99@gpu01" in fail(MODULE, check=True, **options)["msg"]
+
+
+@pytest.mark.parametrize(("kind", "fault"), [({"labels": ["storage"]}, "by label"), ({"l3vpn": True}, "an L3VPN")])
+def test_check_mode_refuses_a_vnet_that_a_recreated_server_could_not_rejoin(netris, controller, kind, fault):
+    controller.add_vnet("green", ports=["eth1@gpu01"], **kind)
+    options = {"check": True, "vnet": "green", "ports": ["eth1@gpu01"], **netris.login}
+    assert not run(MODULE, planned_vfs=["pf0vf0-dpu2@gpu01"], **options)["changed"]
+    assert fault in fail(MODULE, planned_vfs=[VF0], **options)["msg"]
