@@ -51,7 +51,7 @@ def changes(run: Run) -> list[str]:
 def _instances(run: Run) -> list[str]:
     actions: Counter[str] = Counter()
     hosts, otherwise = [], []
-    surveys = {host: ti_survey(found) for host, found in run.hosts.items() if "_ufm_telemetry_result" not in found}
+    surveys = {host: ti_survey(found) for host, found in run.hosts.items()}
     last_calls = {host: survey for host, survey in surveys.items() if survey.get("changed")}  # in check mode
     last_calls.update(run.changed("_ufm_telemetry_result"))
     for host, variables in run.hosts.items():
@@ -69,9 +69,12 @@ def _instances(run: Run) -> list[str]:
 
 
 def _ti_actions(variables: Variables, last_call: Variables, *, finished: bool) -> list[str]:
-    """A rollout takes several calls. Its plan counts where the host has begun it and has not dropped out."""
+    """A rollout takes several calls. Its plan counts where the host has begun it and has not dropped out.
+
+    An upgrade in check mode begins none. Only in check mode does the survey report a change.
+    """
     instances: Iterable[Variables] = last_call.get("instances") or []
-    if "_ufm_telemetry_planners" in variables:
+    if "_ufm_telemetry_planners" in variables or ti_survey(variables).get("changed"):
         instances = ti_route(variables).get("actions", []) if finished else []
     return [ti["action"] for ti in instances if ti["action"] in _TI_ACTIONS]
 

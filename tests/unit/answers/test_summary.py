@@ -45,6 +45,13 @@ def test_check_mode_names_an_image_that_only_the_survey_found_missing():
     assert close(hosts, check_mode=True)[1].startswith("Would change: the images, packages or data")
 
 
+def test_an_upgrade_in_check_mode_names_what_it_would_replace():
+    host = {**ti_host("recreate", "none", begun=False), "_ufm_telemetry_result": {"changed": False, "skipped": True}}
+    host["_ufm_telemetry_found"]["changed"] = True
+    assert close({"gpu01": host}, check_mode=True)[1] == "Would change: telemetry instances, 1 replaced (gpu01)."
+    assert close({"gpu01": host}, dropped=["gpu01"], check_mode=True)[1].startswith("Dropped out")
+
+
 def test_a_fleet_takes_as_few_lines_as_a_rack():
     lines = close({f"gpu{n}": ti_host("create") for n in range(5000)}, dropped=[f"gpu{n}" for n in range(1000)])
     assert "4000 created" in lines[0]
