@@ -174,7 +174,7 @@ lost:
       vfs: [pf0vf0-dpu2@gpu02, pf1vf0-dpu2@gpu02]
       memberships: [{port: pf0vf0-dpu2@gpu02, vnet: blue, tenant: acme, vlan: 100, tagged: false}]
 deleted_server:
-  description: The server as it was read before its deletion, custom data included.
+  description: The server as read before its deletion. Its custom data may hold secrets, so only the copy has that.
   returned: when it may have been deleted and could not be created again
   type: dict
 """

@@ -107,6 +107,13 @@ def test_check_mode_plans_dpus_and_vfs_that_do_not_exist_yet(run, netris):
     assert netris.writes() == []
 
 
+def test_a_controller_that_knows_no_dpus_is_refused(run, netris, monkeypatch):
+    old = 200, {"isSuccess": True, "data": {"buildVersion": "4.6.9"}}
+    monkeypatch.setattr(netris.controller, "intercept", lambda call: old if "permissions" in call.path else None)
+    assert "DPUs need 4.7" in run("netris_dpus", succeed=False).failures()
+    assert netris.writes() == []
+
+
 def test_faults_in_the_vnets_are_refused_before_a_dpu_is_registered(run, netris):
     vnets = [{"name": "bleu", "ports": [VF0]}, {"name": "red", "ports": ["pf0vf4-dpu1@gpu01"]}]
     message = run("netris_dpus", vnets=json.dumps(vnets), succeed=False).failures()
@@ -138,7 +145,7 @@ def test_a_moved_vf_counts_for_its_new_tenant_from_a_slice_without_the_stack(run
 
 def test_a_vf_that_the_run_would_destroy_cannot_be_attached(run, netris):
     gone = [{"name": "gpu02", "dpus": [{"state": "absent"}]}]
-    vnets = [{"name": "red", "ports": [VF1, {"interfaces": ["pf0vf2-dpu1"], "servers": ["gpu02"]}]}]
+    vnets = [{"name": "red", "ports": [VF1, {"interfaces": ["pf0vf2-dpu1"], "servers": "gpu01, gpu02"}]}]
     message = run("netris_dpus", servers=gone, vnets=vnets, allow_vf_loss=True, succeed=False).failures()
     assert f"lists {VF2}, which netris_dpu_servers would destroy" in message
     assert netris.writes() == []

@@ -97,7 +97,7 @@ def _restore(netris: Netris, plan: Plan, lookups: Lookups, backups: Backups, cau
 def _stranded(cause: str, plan: Plan, backups: Backups) -> TelemetryError:
     return TelemetryError(
         f"{cause} {plan.name} may now be missing from Netris. Run again with allow_server_recreation, which creates "
-        f"it from {backups.path(plan.name)}. The result's deleted_server holds the same.",
+        f"it from {backups.path(plan.name)}. The result's deleted_server holds all but its custom data.",
         changed=True,
-        deleted_server=plan.server,
+        deleted_server={key: value for key, value in plan.server.items() if key != "customData"},  # may hold secrets
     )

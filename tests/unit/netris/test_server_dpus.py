@@ -208,7 +208,9 @@ class TestRecreation:
     def test_the_next_run_finishes_what_one_left_deleted(self, controller, change, tmp_path, reply):
         old = controller.server("gpu01")
         controller.intercept = lambda request: reply if request.method == "POST" else None
-        assert fail(MODULE, **change, allow_server_recreation=True)["deleted_server"] == old
+        shown = fail(MODULE, **change, allow_server_recreation=True)["deleted_server"]
+        assert "customData" not in shown
+        assert {**shown, "customData": old["customData"]} == old
         (copy,) = (tmp_path / "backups").iterdir()
         assert copy.stat().st_mode & 0o777 == 0o600
 
