@@ -1,7 +1,8 @@
 ---
 minor_changes:
   - The playbook ``verify`` names the first broken link of each chain and its remedy, and writes JSON and HTML to
-    ``telemetry_report_dir``. It now also fails, as does ``site``, for a DPU that should run DTS and has no endpoint.
+    ``telemetry_report_dir``. It logs in to each TI's host. Like ``site``, it also fails when UTM does not answer, rules are
+    missing, or a DPU that should run DTS has no endpoint.
   - Every playbook ends with what changed and where to look.
   - Variables may be text, blank or null, as surveys send them. Nonsense is refused by the variable's name.
   - The folder ``awx`` holds job templates, surveys, credential types, a workflow and an example project.

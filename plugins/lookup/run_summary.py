@@ -11,7 +11,7 @@ description:
   - It reads the variables of every host of the play, so use it with C(run_once).
 options:
   _terms:
-    description: Not used.
+    description: With the term V(places), only the ways to UTM, Prometheus and Grafana.
     type: list
     elements: str
 """
@@ -35,6 +35,7 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils.summary import summary
+from ..plugin_utils.summary.places import places
 from ..plugin_utils.summary.run import Run
 
 
@@ -42,4 +43,5 @@ class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: Any = None, **_: Any) -> list[str]:
         hosts, remaining = variables["ansible_play_hosts_all"], variables["ansible_play_hosts"]
         check_mode = variables["ansible_check_mode"]
-        return summary(Run(variables["hostvars"], variables["groups"], hosts, remaining, check_mode=check_mode))
+        run = Run(variables["hostvars"], variables["groups"], hosts, remaining, check_mode=check_mode)
+        return places(run) if "places" in terms else summary(run)

@@ -25,7 +25,7 @@
 
 - name: Is it the fabric, or the monitoring?
   ansible.builtin.debug:
-    msg: "{{ _health_report.summary }}"
+    msg: "{{ _health_report.summary + query('aifabric.telemetry.run_summary', 'places') }}"
   run_once: true  # noqa: run-once[task]
 
 - name: Fail where the monitoring is not healthy

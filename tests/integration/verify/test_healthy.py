@@ -33,6 +33,7 @@ def test_a_healthy_lab_has_no_fault_and_verify_changes_nothing(site):
         "ti",
     }
     assert "symbol" in {line["name"] for line in errors["series"]}
+    assert "Grafana's password for admin: kubectl" in report.run.output
     assert traces() == before
     assert api.requests_of(site.lab, since=mark)
     assert api.writes(site.lab, since=mark) == []
@@ -51,3 +52,9 @@ def test_a_paused_ti_is_no_fault_and_a_dead_link_is_listed_apart(site):
     assert (alert["name"], alert["severity"]) == ("AifabricLinkDown", "critical")
     assert "worker1" in alert["summary"]
     assert alert["summary"] in report.run.output
+
+
+def test_a_ti_that_is_expected_by_name_must_have_samples(site):
+    run = site.verify("--limit", "monitoring", monitoring_expected_tis=["gpu01:8123", "other:8123"]).run
+    assert run.code != 0
+    assert "other:8123" in run.failures()
