@@ -24,7 +24,7 @@ JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
 .PHONY: bundle content reference setup demo test lint unit unit-oldest
 
-setup: $(LAB_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/packaging/done
+setup: $(LAB_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/packaging/done $(TOOLS)/awx/done
 
 demo: $(LAB_TOOLS)
 	@$(WITH) python -m tests.lab.demo $(if $(filter-out 0,$(KEEP)),--keep)
@@ -65,7 +65,7 @@ unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packa
 	CORE=oldest $(WITH) $(UNIT) $(OLDEST_UNIT)
 
 tools-packaging: $(TOOLS)/packaging/done $(TOOLS)/oldest/done
-tools-awx: $(TOOLS)/packaging/done
+tools-awx: $(TOOLS)/awx/done
 tools-report: debian-packages
 # promtool spends much of its time collecting garbage.
 tools-rules: export GOGC := 800

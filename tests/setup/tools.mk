@@ -41,6 +41,12 @@ $(TOOLS)/packaging/done: tests/setup/requirements-packaging.txt | prerequisites
 	$(INSTALL) tests/setup/requirements-packaging.txt
 	@touch $@
 
+# AWX's command line does not start with the argparse of Python 3.13.
+$(TOOLS)/awx/done: tests/setup/requirements-awx.txt | prerequisites
+	$(CREATE) python=3.11 pip
+	$(INSTALL) tests/setup/requirements-awx.txt
+	@touch $@
+
 $(TOOLS)/prometheus/done: tests/setup/prometheus.sh | debian-packages
 	tests/setup/prometheus.sh $(@D)
 	@touch $@
