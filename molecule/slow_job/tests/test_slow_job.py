@@ -41,6 +41,7 @@ def monitoring(lab, exporters, webhook):
     targets = 3 * len(fleet.NODES) + 3 + 1  # the exporters, the DPUs and the TI
     settled = f"count(up offset {story.WINDOW} == 1) == {targets}"
     eventually(lambda: monitoring.query(settled), "a whole window of samples from every target", interval=1)
+    eventually(lambda: monitoring.query("tenant:aifabric_drops:rate"), "the tenant's series", interval=1)
     return monitoring
 
 
