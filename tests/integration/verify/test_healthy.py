@@ -7,6 +7,7 @@ from tests.lab import faults, observe
 from tests.lab.cluster import api
 from tests.lab.core import eventually
 from tests.lab.monitoring import Monitoring
+from tests.playbooks import play
 
 
 def assert_healthy(report):
@@ -55,6 +56,6 @@ def test_a_paused_ti_is_no_fault_and_a_dead_link_is_listed_apart(site):
 
 
 def test_a_ti_that_is_expected_by_name_must_have_samples(site):
-    run = site.verify("--limit", "monitoring", monitoring_expected_tis=["gpu01:8123", "other:8123"]).run
-    assert run.code != 0
+    variables = {"monitoring_expected_tis": ["gpu01:8123", "other:8123"], "monitoring_verify_timeout": 0}
+    run = play("verify", "--limit", "monitoring", inventory=site.inventory, variables=variables, succeed=False)
     assert "other:8123" in run.failures()
