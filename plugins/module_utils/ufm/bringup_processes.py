@@ -12,6 +12,7 @@ from pathlib import Path
 from ..errors import TelemetryError
 
 MARK = "AIFABRIC_BRINGUP"  # holds the folder of the revision that the process belongs to
+HEAD_START_SECONDS = 3
 STOP_SECONDS = 15
 LISTENING = "0A"
 
@@ -29,18 +30,30 @@ def find(home: Path) -> dict[int, str]:
 
 
 def stop(home: Path, revision: str | None = None) -> None:
-    """Ends the processes of one revision, or of all. Each is asked once, and killed if it stays."""
-    deadline = time.monotonic() + STOP_SECONDS
+    """Ends the processes of one revision, or of all. Each is asked once, and killed if it stays.
+
+    Parents have a head start, since Supervisor would start a program again that ends before it does.
+    """
+    started = time.monotonic()
     asked: set[int] = set()
     while pids := {pid for pid, name in find(home).items() if revision in (None, name)}:
-        if time.monotonic() > deadline + STOP_SECONDS:
+        waited = time.monotonic() - started
+        if waited > 2 * STOP_SECONDS:
             raise TelemetryError(f"The processes {sorted(pids)} of {home} do not end. Check the HCA's driver.")
-        late = time.monotonic() > deadline
-        for pid in pids if late else pids - asked:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL if late else signal.SIGTERM)
-        asked |= pids
+        late = waited > STOP_SECONDS
+        eldest = {pid for pid in pids if _parent(pid) not in pids}
+        for pid in [*eldest, *(pids - eldest if waited > HEAD_START_SECONDS else ())]:
+            if late or pid not in asked:
+                asked.add(pid)
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL if late else signal.SIGTERM)
         time.sleep(0.1)
+
+
+def _parent(pid: int) -> int | None:
+    with contextlib.suppress(OSError, IndexError):
+        return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+    return None
 
 
 def listens(pids: Collection[int], port: int) -> bool:
