@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +18,7 @@ from .utm_status import Member, canonical_url
 Members = Mapping[str, Member]  # by canonical URL
 
 PAUSING = ("running", "paused")
+LONGEST_LAG = 30  # seconds that /status is given to show an accepted call
 
 
 @dataclass(frozen=True)
@@ -102,30 +105,34 @@ def _misplaced(member: Member, goal: Goal) -> bool:
 class _Convergence:
     """Reads, sends what each member needs next, and reads again.
 
-    A call that UTM answered is never repeated; one that it did not answer is, if a new read shows the need.
+    A call is repeated only if a new read shows the need: at once if UTM did not answer it, and never if UTM refused it.
+    One that UTM accepted is sent once more after `lag`, since a restart of UTM or of the TI can undo it.
     """
 
-    def __init__(self, utm: UtmClient, goals: Mapping[str, Goal]) -> None:
+    def __init__(self, utm: UtmClient, goals: Mapping[str, Goal], lag: float) -> None:
         self.utm = utm
         self.goals = goals
+        self.lag = lag
         self.changed = False
-        self.answered: set[tuple[str, str]] = set()
+        self.answered: dict[tuple[str, str], float] = {}  # each call and member, with when it may be sent again
         self.refusals: dict[str, str] = {}
         self.behind = set(goals)
 
     def send_calls(self, seen: Members) -> bool:
-        sent = False
+        sent, read_at = False, time.monotonic()
         for key, goal in self.goals.items():
             member = seen.get(key)
             call = next_call(member, goal)
-            if call is None or (call, key) in self.answered or key in self.refusals:
+            if call is None or key in self.refusals or read_at < self.answered.get((call, key), 0):
                 continue
+            is_repeat = (call, key) in self.answered
             self.changed = sent = True
             try:
                 self.utm.send(call, member.url if member else goal.url, goal.group if call == "add" else None)
             except Refused as error:  # another run may have been first; the next read tells
-                self.refusals[key] = f"{goal.url}: {error}"
-            self.answered.add((call, key))
+                if not is_repeat:
+                    self.refusals[key] = f"{goal.url}: {error}"
+            self.answered[call, key] = math.inf if is_repeat else time.monotonic() + self.lag
         return sent
 
     def look(self) -> Members:
@@ -169,7 +176,7 @@ def reconcile(
     warnings = _check_pauses(before, after, keep_coverage)
     changed = after != before
     if not check_mode and not all(reached(before.get(key), goal) for key, goal in goals.items()):
-        work = _Convergence(utm, goals)
+        work = _Convergence(utm, goals, min(wait_timeout / 2, LONGEST_LAG))
         remedy = (
             "Check that each TI runs in managed mode and that UTM's host can reach its port, then run again. "
             "If it is only slow to start, raise wait_timeout."

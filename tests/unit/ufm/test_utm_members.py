@@ -1,3 +1,4 @@
+import inspect
 from unittest import mock
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.members import Goal, forecast, next_call, plan
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_client import UtmClient
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import Member
 from tests import modules
 from tests.lab.hosts.utm_standin import running_utm
@@ -118,6 +120,24 @@ def test_a_call_that_is_accepted_but_has_no_effect_fails():
     with canned({"/status": (200, []), "/add_server": (200, "ok")}) as server:
         result = modules.fail("utm_members", url=server.url, members=[{"url": A}], wait_timeout=0.2)
         assert f"no member {A}" in result["msg"]
+        assert server.paths.count("/add_server") == 2
+
+
+@pytest.mark.parametrize(("state", "restarts"), [("paused", "ti"), ("running", "utm")])
+def test_a_call_that_a_restart_undoes_is_sent_again(utm, monkeypatch, state, restarts):
+    def send_then_restart(client, *call):
+        send(client, *call)
+        if len(utm.calls) == 1:
+            utm.set_ti(A) if restarts == "ti" else utm.restart()
+
+    if restarts == "ti":
+        utm.add(A)
+    send = UtmClient.send
+    monkeypatch.setattr(UtmClient, "send", send_then_restart)
+    monkeypatch.setattr(inspect.getmodule(plan), "LONGEST_LAG", 0.05)
+    members(utm, {"url": A, "state": state})
+    assert states(utm) == {A: state.title()}
+    assert len(utm.calls) == 2
 
 
 def test_status_query():
