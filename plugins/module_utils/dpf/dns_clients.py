@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
-from typing import Callable
+from typing import Any, Callable
 
 from ..errors import TelemetryError, Unreachable, root_cause
 
@@ -19,11 +19,13 @@ try:
     import dns.message
     import dns.query
     import dns.rcode
+    import dns.rdataclass
     import dns.rdatatype
 except ImportError as error:
     IMPORT_ERROR = error
 
 UDP_SIZE = 1232  # never fragmented
+UNGROUPED: dict[str, Any] = {"one_rr_per_rrset": True}  # to group records, dnspython encodes each of them again
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Answer:
     truncated: bool = False
     records: list[tuple[str, int]] = field(default_factory=list)  # host and port
     addresses: list[tuple[str, str]] = field(default_factory=list)  # host and address
+
+    def note_record(self, host: str, port: int) -> None:
+        if host != ".":  # a lone dot says that the service is not offered
+            self.records.append((host.lower().rstrip("."), port))
+
+    def note_address(self, host: str, address: str) -> None:
+        self.addresses.append((host.lower().rstrip("."), address))
 
 
 Client = Callable[[Question], Answer]
@@ -61,7 +70,7 @@ def ask_dnspython(question: Question) -> Answer:
     query = dns.message.make_query(question.name + ".", "SRV", use_edns=0, payload=UDP_SIZE)
     try:
         if question.tcp:
-            reply = dns.query.tcp(query, question.server, question.timeout, question.port)
+            reply = dns.query.tcp(query, question.server, question.timeout, question.port, **UNGROUPED)
         else:
             reply = _over_udp(query, question)
     except dns.message.Truncated:
@@ -75,7 +84,12 @@ def ask_dnspython(question: Question) -> Answer:
     answer = Answer(dns.rcode.to_text(reply.rcode()), bool(reply.flags & dns.flags.TC))
     for rrset in (*reply.answer, *reply.additional):
         for record in rrset:
-            _note(answer, rrset.name.to_text(), dns.rdatatype.to_text(rrset.rdtype), record.to_text().split())
+            if rrset.rdclass != dns.rdataclass.IN:
+                continue
+            if rrset.rdtype == dns.rdatatype.SRV:
+                answer.note_record(record.target.to_text(), record.port)
+            elif rrset.rdtype in (dns.rdatatype.A, dns.rdatatype.AAAA):
+                answer.note_address(rrset.name.to_text(), record.address)
     return answer
 
 
@@ -111,16 +125,12 @@ def ask_dig(question: Question) -> Answer:
         raise Unreachable("sent a reply that cannot be read (dig: malformed message)")
     for line in done.stdout.splitlines():
         words = line.split()  # name, TTL, class, type, data
-        if len(words) > 4 and not line.startswith(";"):
-            _note(answer, words[0], words[3], words[4:])
+        kind = words[3] if len(words) > 4 and not line.startswith(";") else None
+        if kind == "SRV":
+            answer.note_record(words[7], int(words[6]))
+        elif kind in ("A", "AAAA"):
+            answer.note_address(words[0], words[4])
     return answer
-
-
-def _note(answer: Answer, name: str, kind: str, data: list[str]) -> None:
-    if kind == "SRV" and data[3] != ".":  # a lone dot says that the service is not offered
-        answer.records.append((data[3].lower().rstrip("."), int(data[2])))
-    elif kind in ("A", "AAAA"):
-        answer.addresses.append((name.lower().rstrip("."), data[0]))
 
 
 def _timed_out(question: Question) -> Unreachable:

@@ -112,7 +112,7 @@ def _read(answer: Answer, name: str, source: str) -> list[Target]:
     address_of: dict[str, str] = {}
     for host, address in sorted(answer.addresses, key=lambda pair: (":" in pair[1], pair[1])):  # IPv4 first
         address_of.setdefault(host, address)
-    return [Target(host, port, address_of.get(host)) for host, port in answer.records]
+    return [Target(host, port, address_of.get(host)) for host, port in dict.fromkeys(answer.records)]
 
 
 def _is_address(text: str) -> bool:
