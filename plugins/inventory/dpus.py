@@ -50,22 +50,20 @@ cache_connection: ~/.cache/dpus
 cache_timeout: 600
 """
 
-import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from ansible.plugins.inventory import Cacheable
 from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils import kube_identity
 from ..module_utils.dpf.inventory import GROUP, groups_of, read_hosts
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import AUTH_OPTIONS
-from ..plugin_utils.inventory import WholeInventory
+from ..plugin_utils.inventory import CachedInventory
 from ..plugin_utils.options import checked_timeout
 
 
-class InventoryModule(WholeInventory, Cacheable):
+class InventoryModule(CachedInventory):
     NAME = "aifabric.telemetry.dpus"
     FILE_ENDING = "dpus"
     CONNECTION = AUTH_OPTIONS
@@ -82,12 +80,8 @@ class InventoryModule(WholeInventory, Cacheable):
 
     def _read(self, path: str, auth: dict[str, Any], use_cache: bool) -> dict[str, Any]:
         namespace, timeout = str(self.get_option("namespace")), checked_timeout(self.get_option("timeout"))
-        if not self.get_option("cache"):
-            return read_hosts(Kube(auth, timeout), namespace)
-        # The environment can point one file at several clusters.
-        server = kube_identity.resolve(auth)["clusters"][0]["cluster"]["server"]
-        key = f"{self.get_cache_key(path)}_{hashlib.sha256(f'{server} {namespace}'.encode()).hexdigest()[:16]}"
-        found = self.cache.get(key) if use_cache else None
-        if found is None:
-            found = self.cache[key] = read_hosts(Kube(auth, timeout), namespace)
-        return found
+
+        def view() -> str:
+            return f"{kube_identity.resolve(auth)['clusters'][0]['cluster']['server']} {namespace}"
+
+        return self.cached(path, view, lambda: read_hosts(Kube(auth, timeout), namespace), use_cache)

@@ -53,21 +53,19 @@ cache_connection: ~/.cache/netris
 cache_timeout: 600
 """
 
-import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from ansible.plugins.inventory import Cacheable
 from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.inventory import GROUPS, groups_of, read_hosts
 from ..module_utils.netris.options import NETRIS_OPTIONS
-from ..plugin_utils.inventory import WholeInventory
+from ..plugin_utils.inventory import CachedInventory
 from ..plugin_utils.options import checked_timeout
 
 
-class InventoryModule(WholeInventory, Cacheable):
+class InventoryModule(CachedInventory):
     NAME = "aifabric.telemetry.netris"
     FILE_ENDING = "netris"
     CONNECTION = NETRIS_OPTIONS
@@ -86,12 +84,5 @@ class InventoryModule(WholeInventory, Cacheable):
     def _read(self, path: str, login: Mapping[str, Any], use_cache: bool) -> dict[str, Any]:
         checked_timeout(login["timeout"])
         netris = Netris(login)
-        if not self.get_option("cache"):
-            return read_hosts(netris)
-        # The environment can point one file at several controllers, and each user sees other servers.
-        view = hashlib.sha256(f"{netris.url} {netris.username}".encode()).hexdigest()[:16]
-        key = f"{self.get_cache_key(path)}_{view}"
-        found = self.cache.get(key) if use_cache else None
-        if found is None:
-            found = self.cache[key] = read_hosts(netris)
-        return found
+        # Each user sees other servers.
+        return self.cached(path, lambda: f"{netris.url} {netris.username}", lambda: read_hosts(netris), use_cache)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Callable
 
 from ansible.errors import AnsibleError, AnsibleParserError
-from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
+from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 
 from ..module_utils.errors import InvalidInput, TelemetryError
 from .options import validated
+
+Found = dict[str, Any]
 
 
 class WholeInventory(BaseInventoryPlugin, Constructable):
@@ -63,3 +66,15 @@ class WholeInventory(BaseInventoryPlugin, Constructable):
         self._set_composite_vars(self.get_option("compose"), {**variables, "inventory_hostname": host}, host, strict)
         self._add_host_to_composed_groups(self.get_option("groups"), variables, host, strict)
         self._add_host_to_keyed_groups(self.get_option("keyed_groups"), variables, host, strict)
+
+
+class CachedInventory(WholeInventory, Cacheable):
+    def cached(self, path: str, view: Callable[[], str], read: Callable[[], Found], use_cache: bool) -> Found:
+        """The result of `read`. `view` tells apart the sources at which the environment can point one file."""
+        if not self.get_option("cache"):
+            return read()
+        key = f"{self.get_cache_key(path)}_{hashlib.sha256(view().encode()).hexdigest()[:16]}"
+        found = self.cache.get(key) if use_cache else None
+        if found is None:
+            found = self.cache[key] = read()
+        return found
