@@ -3,3 +3,6 @@ bugfixes:
   - A Docker engine's reply that trickles, never ends, is cut short or is a web page now fails the task within its time
     limit, with a message that names the engine.
   - On hosts with urllib3 1, a dropped connection is no longer reported as an unexpected keyword argument.
+  - Saving a switch image, and an adopted container's unmounted data, ends after ``load_timeout``.
+  - Stopping a bring-up TI no longer lets its Supervisor start the collector once more.
+  - A call to UTM that a restart of UTM or of the TI has undone is sent once more, instead of failing the wait.

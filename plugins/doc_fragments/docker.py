@@ -98,7 +98,9 @@ options:
     type: bool
     default: false
   load_timeout:
-    description: Seconds for loading or pulling the image. No container is stopped before that has ended.
+    description:
+      - Seconds for loading or pulling the image. No container is stopped before that has ended.
+      - Also for each copy out of the engine, which is of a switch image or of an adopted container's unmounted data.
     type: float
     default: 1800
   wait_timeout:

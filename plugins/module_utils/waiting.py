@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Callable, TypeVar
 
@@ -48,3 +49,14 @@ def within(seconds: float, call: Callable[[], T], *, late: str) -> T:
     if not outcome.done():
         raise Unreachable(late)
     return outcome.result()
+
+
+def each_within(seconds: float, pieces: Iterator[bytes], *, late: str) -> Iterator[bytes]:
+    """`within` for a stream: the limit is on all of its pieces together."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        piece = within(left, lambda: next(pieces, None), late=late)
+        if piece is None:
+            return
+        yield piece
+    raise Unreachable(late)

@@ -14,7 +14,7 @@ UNMOUNTED_DATA = "adopted-data.tar"
 EARLIER_DATA = "data-before-adoption"
 
 
-def begin(engine: Engine, service: Service, original: Original) -> None:
+def begin(engine: Engine, service: Service, original: Original, load_timeout: float) -> None:
     """The bulk is copied while the original still collects."""
     folder = service.folder
     data = data_dirs.prepare(folder, service.data_dir)
@@ -27,7 +27,7 @@ def begin(engine: Engine, service: Service, original: Original) -> None:
     pins.keep_only(engine, service.name, record.image_ids)
     _copy(service, original)
     if "data" not in original.folders:
-        _save_unmounted_data(engine, original, data / UNMOUNTED_DATA)
+        _save_unmounted_data(engine, original, data / UNMOUNTED_DATA, load_timeout)
 
 
 def stop(engine: Engine, service: Service, original: Original) -> None:
@@ -41,12 +41,17 @@ def _copy(service: Service, original: Original) -> None:
             trees.copy(Path(source), service.folder.place(name, service.data_dir))
 
 
-def _save_unmounted_data(engine: Engine, original: Original, path: Path) -> None:
+def _save_unmounted_data(engine: Engine, original: Original, path: Path, load_timeout: float) -> None:
     draft = path.with_suffix(".new")
+    action = f"read /data of {original.name}"
+    pieces = engine.copy_out(action, lambda api: api.get_archive(original.id, "/data")[0], load_timeout)
     with contextlib.suppress(Gone), folders.using(path):
-        with engine.trying(f"read /data of {original.name}"), draft.open("wb") as stream:
-            stream.writelines(engine.api.get_archive(original.id, "/data")[0])
-        draft.replace(path)
+        try:
+            with draft.open("wb") as stream:
+                stream.writelines(pieces)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def finish(engine: Engine, service: Service, original: Original) -> None:

@@ -171,7 +171,7 @@ class Deployment:
     def _launch(self, engine: Engine, step: Step, seen: Observed, image: Image | None) -> None:
         from .launch import Launch
 
-        limits = {name: self._options[name] for name in ("timeout", "wait_timeout")}
+        limits = {name: self._options[name] for name in ("timeout", "wait_timeout", "load_timeout")}
         Launch(engine, self._wanted[step.name], **limits).apply(step, seen, image or seen.own_image or Image("", None))
 
     def _take_away(self, engine: Engine, step: Step, survey: Survey) -> None:

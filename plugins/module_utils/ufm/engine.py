@@ -7,12 +7,13 @@ import importlib.util
 import os
 import shutil
 import socket
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Callable
 from urllib.parse import urlsplit
 
 from ..addresses import is_loopback
 from ..errors import InvalidInput, TelemetryError, require_library, root_cause
+from ..waiting import each_within
 from . import engine_socket
 
 DEFAULT_HOST = "unix:///var/run/docker.sock"
@@ -74,6 +75,16 @@ class Engine:
         self._failures = (*engine_socket.FAILURES, *engine_sdk.FAILURES)
         with self._first_contact():
             return engine_sdk.connect(self.address, self._api_version, timeout)
+
+    def copy_out(self, action: str, start: Callable[[Any], Iterable[bytes]], load_timeout: float) -> Iterator[bytes]:
+        """The pieces of `start(client)`, for which the SDK has no time limit. The consumer's errors stay its own."""
+
+        def pieces() -> Iterator[bytes]:
+            with contextlib.closing(self.client(load_timeout)) as api, self.trying(action):
+                yield from start(api)
+
+        late = f"Docker did not {action} within {load_timeout:g} s. Raise load_timeout."
+        return each_within(load_timeout, pieces(), late=late)
 
     @contextlib.contextmanager
     def _first_contact(self) -> Iterator[None]:

@@ -27,12 +27,15 @@ class RolledBack(TelemetryError):
 
 
 class Launch:
-    def __init__(self, engine: Engine, service: Service, *, timeout: float, wait_timeout: float) -> None:
+    def __init__(
+        self, engine: Engine, service: Service, *, timeout: float, wait_timeout: float, load_timeout: float
+    ) -> None:
         self._engine = engine
         self._service = service
         self._folder = service.folder
         self._timeout = timeout
         self._wait_timeout = wait_timeout
+        self._load_timeout = load_timeout
 
     def apply(self, step: Step, seen: Observed, image: Image) -> None:
         self._folder.create()
@@ -107,7 +110,7 @@ class Launch:
         service = self._service
         if seen.container:
             containers.remove(self._engine, service.name, seen.container.id)
-        adoption.begin(self._engine, service, original)
+        adoption.begin(self._engine, service, original, self._load_timeout)
         if containers.state_of(self._engine, original.id) == "running":
             _call(service.before_replace)
         adoption.stop(self._engine, service, original)

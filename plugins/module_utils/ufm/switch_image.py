@@ -159,15 +159,10 @@ class _EngineImage:
             )
 
     def write(self, target: Path) -> None:
-        engine = self._engine
-        with self._named(), contextlib.closing(engine.client(self._timeout)) as api, _compressing(target) as compressed:
-            for chunk in self._saved(api):
-                compressed.write(chunk)
-
-    def _saved(self, api: Any) -> Iterator[bytes]:
-        """A generator, so that a full disk is not reported as the engine's fault."""
-        with self._engine.trying(f"save the image {self._name}"):
-            yield from api.get_image(self._name, chunk_size=CHUNK)
+        name = self._name
+        with self._named(), _compressing(target) as compressed:
+            saved = self._engine.copy_out(f"save the image {name}", lambda api: api.get_image(name), self._timeout)
+            compressed.writelines(saved)
 
     @contextlib.contextmanager
     def _named(self) -> Iterator[None]:

@@ -8,14 +8,17 @@ import time
 import docker
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import Unreachable
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError, Unreachable
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import engine_limits
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.engine import Engine
+from tests.servers import canned
 
 CALLS = {
     "create": lambda api: api.create_container_from_config({}, "name"),
     "stop": lambda api: api.stop("name", timeout=0),
     "load": lambda api: list(api.load_image(b"archive")),
 }
+VERSION = {"ApiVersion": "1.41", "Arch": "amd64"}
 OK = b"HTTP/1.1 200 OK\r\n"
 HTML = OK + b"Content-Type: text/html\r\nContent-Length: 7\r\n\r\n<html/>"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
@@ -74,3 +77,23 @@ def test_a_sound_reply_and_a_refusal_pass():
         assert CALLS["create"](api) == {"Id": "4"}
     with client_of(b'HTTP/1.1 404 No\r\n\r\n{"message": "no such"}') as api, pytest.raises(docker.errors.NotFound):
         CALLS["stop"](api)
+
+
+def copied_out(api, load_timeout):
+    with canned({"/version": (200, VERSION), "/v1.41/version": (200, VERSION), "/v1.41/_ping": (200, "OK")}) as server:
+        engine = Engine(server.url, 10)
+    engine.client = lambda timeout: api
+    return engine.copy_out("save it", lambda api: api.get_image("name"), load_timeout)
+
+
+@pytest.mark.parametrize("pause", [0.01, 5], ids=["trickle", "silence"])
+def test_a_copy_out_of_the_engine_has_one_time_limit(pause):
+    with client_of(CHUNKED, b"1\r\n \r\n", pause) as api, pytest.raises(Unreachable, match="Raise load_timeout"):
+        list(copied_out(api, 0.2))
+
+
+def test_a_copy_out_of_the_engine_is_whole_or_fails():
+    with client_of(CHUNKED + b"2\r\nab\r\n1\r\nc\r\n0\r\n\r\n") as api:
+        assert b"".join(copied_out(api, 10)) == b"abc"
+    with client_of(CHUNKED + b"2\r\nab\r\n") as api, pytest.raises(TelemetryError, match="Docker at .* to save it"):
+        list(copied_out(api, 10))
