@@ -6,3 +6,5 @@ bugfixes:
   - Saving a switch image, and an adopted container's unmounted data, ends after ``load_timeout``.
   - Stopping a bring-up TI no longer lets its Supervisor start the collector once more.
   - A call to UTM that a restart of UTM or of the TI has undone is sent once more, instead of failing the wait.
+  - A first deployment refuses a folder under the data root that holds another program's files, which a later purge
+    would have deleted.

@@ -115,6 +115,7 @@ class Bringup:
         instance = self._instance(port)
         named = self._options["instances"] is None or port in self._listed
         if port in self._wanted:
+            instance.folder.check_free()
             seen = instance.observe(present=True)
             self._check_port(port, self._wanted[port].revision.address, seen)
             return plan(self._wanted[port], seen)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InvalidInput, NotYet, TelemetryError
+from ..errors import InvalidInput, NotYet, TelemetryError, listing
 from ..waiting import wait_for
 from . import removal
 from .record import Record, is_foreign
@@ -96,6 +96,17 @@ class Folder:
     def is_ours(self) -> bool:
         text = read_file(self.path / RECORD, MAX_RECORD)
         return text is not None and not is_foreign(text)
+
+    def check_free(self) -> None:
+        """Taking over another program's folder would lock that program out, and put its files in a purge's reach."""
+        names: set[str] = set()
+        with using(self.path), contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            names.update(os.listdir(self.path))  # before is_ours, which another run can make true meanwhile
+        others = sorted(names - {*self.mounts, f".{RECORD}.new", "lost+found"})
+        if others and not self.is_ours:
+            raise InvalidInput(
+                f"{self.path} is not ours, and holds {listing(others)}. Move that away, or give another data_root."
+            )
 
     def create(self) -> None:
         with using(self.path):

@@ -92,6 +92,8 @@ class Surveyor:
             raise InvalidInput(f"The container {service.name} is not one of ours. Rename or remove it.")
         answer = service.ask() if container and container.state == "running" else None
         original = self.original(service.port)
+        if not (container or original):
+            service.folder.check_free()
         is_up = container is not None and container.state not in ("created", "exited", "dead")
         holds_port = container is not None and is_up and container.labels.get("port") == str(service.port)
         holds_port |= (answer is not None and not answer.problem) or (original is not None and original.running)

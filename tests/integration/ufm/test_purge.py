@@ -44,6 +44,8 @@ def test_a_system_folder_as_the_data_root_loses_nothing(host):
     host.path("/run/top").symlink_to("/")
     try:
         python(host, IN_SYSTEM_FOLDERS)
+        deploying = {"data_root": "/var/lib", "instances": [{"port": 8123}], "image": str(ti_archive())}
+        assert "ti/8123 is not ours" in call(host, "fail", "ufm_telemetry_instances", **deploying)["msg"]
         assert all(host.path(path).exists() for path in theirs)
     finally:
         host.run(["rm", "-rf", "/run/top", "/var/lib/ti", "/var/lib/utm", "/var/lib/bringup"])

@@ -268,3 +268,17 @@ def test_a_purge_of_the_stack_finds_only_its_own_claims(release):
         return
     found = stored_data.find(Namespace(release, f"{release}-b", f"a{release}"), stack)
     assert [name for _, name in found] == [f"{release}/grafana", f"{release}/prometheus"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("theirs", ["bin/program", "state.json"])
+def test_another_programs_folder_is_not_taken_over(tmp_path, kind, theirs):
+    folder = KINDS[kind](str(tmp_path))
+    folder.check_free()
+    put(folder.path / "data/restored")
+    folder.check_free()
+    put(folder.path / theirs, '{"of": "another program"}')
+    with pytest.raises(InvalidInput, match=f"not ours, and holds {theirs.partition('/')[0]}. "):
+        folder.check_free()
+    folder.create()  # as an adoption does
+    folder.check_free()
