@@ -42,9 +42,10 @@ def times(runs):
     def cells(timings):
         seconds = [timing.seconds for timing in timings]
         spread = f"{min(seconds):.1f} to {max(seconds):.1f}"
-        return f"{median(seconds):.1f}", spread, f"{median(timing.cpu for timing in timings):.1f}"
+        cpu = [f"{median(getattr(timing, name) for timing in timings):.1f}" for name in ("cpu", "machine_cpu")]
+        return f"{median(seconds):.1f}", spread, *cpu
 
-    head = [title for run in RUNS.values() for title in (f"{run}, s", "Spread", "Controller's CPU, s")]
+    head = [title for run in RUNS.values() for title in (f"{run}, s", "Spread", "Controller's CPU, s", "All CPU, s")]
     return table(["Way", *head], [[way, *cells(its["first"]), *cells(its["rerun"])] for way, its in runs.items()])
 
 

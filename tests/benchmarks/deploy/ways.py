@@ -23,6 +23,7 @@ class Timing(NamedTuple):
     cpu: float  # of the command and its children on the controller
     megabytes: float  # the peak of the largest of them
     changed: bool  # by Ansible's recap
+    machine_cpu: float  # of all processes, so with the lab's hosts
 
 
 def playbook(site, name):
@@ -51,6 +52,11 @@ WAYS = {
 }
 
 
+def _busy_seconds():
+    user, nice, system, _idle, _iowait, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])
+    return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
+
+
 def timed(site, command, name):
     """Runs a command that must succeed, from no open connection. Its output goes to the log `name`."""
     site.close_connections()
@@ -58,12 +64,13 @@ def timed(site, command, name):
     log = LOGS / f"{name}.log"
     words = [str(word) for word in ("timeout", "--foreground", "--verbose", TIME_LIMIT, *command)]
     with log.open("w") as output:
-        start = time.monotonic()
+        start, busy = time.monotonic(), _busy_seconds()
         process = subprocess.Popen(words, env=environment(), stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.monotonic() - start
+        seconds, busy = time.monotonic() - start, _busy_seconds() - busy
     process.returncode = os.waitstatus_to_exitcode(status)
     run = Run(process.returncode, log.read_text())
     if run.code:
         raise LabError(f"{name} exited {run.code}. The end of {log}:\n{run.output[-3000:]}")
-    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, bool(run.hosts("changed")))
+    cpu, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    return Timing(seconds, cpu, megabytes, bool(run.hosts("changed")), busy)
