@@ -23,6 +23,10 @@ options:
     description: Whether to return RV(vfs), which takes one more request per V-Net.
     type: bool
     default: false
+  health:
+    description: Whether to read the dashboard, which takes a right of its own. Without it, all health is V(unknown).
+    type: bool
+    default: true
 """
 
 EXAMPLES = r"""
@@ -48,6 +52,10 @@ version:
   description: The controller's version, or null where it gives none.
   returned: success
   type: str
+heartbeats_read:
+  description: False without O(health), and on a controller that has no view of heartbeats.
+  returned: success
+  type: bool
 dpus:
   description: The DPUs, in the order of RV(servers) and then by index.
   returned: success
@@ -169,7 +177,7 @@ from ..module_utils.netris.report import report
 
 def run(params: dict[str, Any]) -> dict[str, Any]:
     with blaming("netris"):
-        return report(Netris(params), params["servers"], params["memberships"])
+        return report(Netris(params), params["servers"], params["memberships"], params["health"])
 
 
 def main() -> None:
@@ -177,6 +185,7 @@ def main() -> None:
         **NETRIS_OPTIONS,
         "servers": {"type": "list", "elements": "str"},
         "memberships": {"type": "bool", "default": False},
+        "health": {"type": "bool", "default": True},
     }
     module = DiscreetModule(argument_spec=options, supports_check_mode=True)
     run_module(module, lambda: run(module.params))

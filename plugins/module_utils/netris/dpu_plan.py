@@ -159,6 +159,8 @@ def _dpu_faults(plan: Plan) -> Iterator[str]:
         missing = [option for option in REQUIRED if dpu[option] is None and (not old or old[option] is not None)]
         if missing:
             yield f"{name} {'would lack' if old else 'is new and lacks'} {', '.join(missing)}. Give a value for each."
+        if not old and index > 1 and index - 1 not in plan.after:
+            yield f"{name} cannot be added without {dpu_name(index - 1, plan.name)}. Number the DPUs with no gap."
         count = dpu["vf_count"] or 0
         if dpu["port2"] and count % 2 and not (old and old["port2"] and old["vf_count"] == count):
             yield f"{name}: {count} VFs cannot be split evenly over two ports. Use {count - 1} or {count + 1}."

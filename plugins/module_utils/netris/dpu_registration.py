@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..errors import InvalidInput, TelemetryError
+from ..errors import InvalidInput, TelemetryError, listing
 from .client import Json, Netris
 from .dpu_losses import describe, read_losses, refusals
 from .dpu_plan import Plan, Settings, claims, duplicate_faults, plan_server, server_faults, settings_of, write_order
@@ -14,7 +14,7 @@ from .dpu_port_types import port_templates
 from .dpu_request import parse_request
 from .names import dpu_name, unknown
 from .server_backups import Backups
-from .server_body import Lookups
+from .server_body import Lookups, changed_fields
 from .server_writes import write_server
 from .servers import HARDWARE, ROLES, list_servers, read_server, unknown_servers
 
@@ -27,8 +27,9 @@ def register(netris: Netris, options: Mapping[str, Any], check_mode: bool) -> di
     plans, lookups, losses = _prepare(netris, options, backups)
     lost = list(losses.values())
     outcomes = {plan.name: plan.after for plan in plans}
+    kept = {plan.name: why for plan in plans if (why := _why_backup_stays(plan, backups))}
     if not check_mode:
-        outcomes = _apply(netris, plans, lookups, backups, lost)
+        outcomes = _apply(netris, plans, lookups, backups, lost, kept)
     changing = [plan for plan in plans if plan.action != "none"]
     verb = "would lose" if check_mode else "lost"
     return {
@@ -40,16 +41,31 @@ def register(netris: Netris, options: Mapping[str, Any], check_mode: bool) -> di
             "before": {dpu_name(i, plan.name): dpu for plan in changing for i, dpu in plan.before.items()},
             "after": {dpu_name(i, plan.name): dpu for plan in changing for i, dpu in outcomes[plan.name].items()},
         },
-        "warnings": [f"{loss['server']} {verb} {describe(loss)}." for loss in lost if loss["memberships"]],
+        "warnings": [f"{loss['server']} {verb} {describe(loss)}." for loss in lost if loss["memberships"]]
+        + list(kept.values()),
     }
+
+
+def _why_backup_stays(plan: Plan, backups: Backups) -> str | None:
+    """A recreation that failed at its end has left a copy, which may be the only one of what it lost."""
+    copy = None if plan.action == "recreate" else backups.load(plan.name)
+    fields = changed_fields(copy, plan.server) if copy else []
+    if not fields:
+        return None
+    return (
+        f"{plan.name} differs in {listing(fields)} from the copy that was kept when it was recreated. "
+        f"Restore what it needs from {backups.path(plan.name)}, and delete that file."
+    )
 
 
 def _prepare(
     netris: Netris, options: Mapping[str, Any], backups: Backups
 ) -> tuple[list[Plan], Lookups, dict[str, Json]]:
     """The plans in the order to write them, or one error with all that is wrong."""
-    single = [] if options["server"] is None else [{"name": options["server"], "dpus": options["dpus"]}]
-    request, faults = parse_request(options["servers"] or single)
+    servers = options["servers"]
+    request, faults = parse_request(
+        [{"name": options["server"], "dpus": options["dpus"]}] if servers is None else servers
+    )
     rows = list_servers(netris)
     plans, missing = [], []
     for name, wanted in request.items():
@@ -97,7 +113,7 @@ def _look_up(
 
 
 def _apply(
-    netris: Netris, plans: list[Plan], lookups: Lookups, backups: Backups, lost: list[Json]
+    netris: Netris, plans: list[Plan], lookups: Lookups, backups: Backups, lost: list[Json], kept: Collection[str]
 ) -> dict[str, dict[int, Settings]]:
     """Stops at the first failure, whose cause would probably harm the next server too."""
     outcomes: dict[str, dict[int, Settings]] = {}
@@ -116,7 +132,8 @@ def _apply(
                 "lost": [loss for loss in lost if loss["server"] in touched],
             }
             raise TelemetryError(f"{plan.name}: {error}{progress}", **result) from None
-        backups.discard(plan.name)
+        if plan.name not in kept:
+            backups.discard(plan.name)
         outcomes[plan.name] = settings_of(server)
         written += plan.action != "none"
     return outcomes

@@ -16,10 +16,16 @@ class Check(NamedTuple):
     message: str
 
 
-def heartbeats(netris: Netris) -> dict[str, str]:
-    """By dpu1@server: "ok", the controller's other word, or "unknown", which a missing key also means."""
+def heartbeats(netris: Netris) -> dict[str, str] | None:
+    """By dpu1@server: "ok", the controller's other word, or "unknown", which a missing key also means.
+
+    None where the controller has no such view.
+    """
+    rows = _dashboard(netris, "agent-heartbeats")
+    if rows is None:
+        return None
     found: dict[str, str] = {}
-    for row in _dashboard(netris, "agent-heartbeats"):
+    for row in rows:
         name, beat = str(row.get("name")), row.get("healthMonitoring")
         if is_dpu_name(name) and found.get(name, "ok") == "ok":  # a second row never hides a bad one
             found[name] = _status(beat.get("port_status") if isinstance(beat, dict) else None)
@@ -29,7 +35,7 @@ def heartbeats(netris: Netris) -> dict[str, str]:
 def checks(netris: Netris) -> dict[str, list[Check]]:
     """By dpu1@server. A DPU may have a row of its own, or be named by checks in its server's row."""
     found: dict[str, list[Check]] = {}
-    for row in _dashboard(netris, "hardware-health"):
+    for row in _dashboard(netris, "hardware-health") or []:
         listed = row.get("checks")
         for check in listed if isinstance(listed, list) else []:
             if not isinstance(check, dict):
@@ -42,12 +48,12 @@ def checks(netris: Netris) -> dict[str, list[Check]]:
     return found
 
 
-def _dashboard(netris: Netris, view: str) -> list[Json]:
+def _dashboard(netris: Netris, view: str) -> list[Json] | None:
     try:
         return netris.rows(f"/api/v2/dashboard/{view}")
     except Refused as error:
         if error.status == 404:  # These views are in no published API, so a release may lack them.
-            return []
+            return None
         raise
 
 

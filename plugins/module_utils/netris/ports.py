@@ -46,6 +46,11 @@ class Ports:
     def has_node(self, node: str) -> bool:
         return node in self._nodes
 
+    def has_dpu_of(self, name: str) -> bool:
+        port, _, node = name.partition("@")
+        vf = parse_vf(port)
+        return vf is not None and self._nodes.get(node, {}).get("type") == "server" and vf.dpu in self._dpus_of(node)
+
     def find(self, name: str) -> Json | None:
         port, _, node = name.partition("@")
         return self._of(node).get(port) if node in self._nodes else None
@@ -60,9 +65,7 @@ class Ports:
         vf = parse_vf(port)
         if not vf or self._nodes[node].get("type") != "server":
             return self._unknown("port", name, (f"{each}@{node}" for each in self._of(node)))
-        if node not in self._dpus:
-            self._dpus[node] = {dpu.index: dpu for dpu in dpus_of(read_server(self._netris, self._nodes[node]["id"]))}
-        dpu = self._dpus[node].get(vf.dpu)
+        dpu = self._dpus_of(node).get(vf.dpu)
         if not dpu:
             has = listing([f"dpu{index}" for index in self._dpus[node]]) or "none"
             return f"{name} needs {dpu_name(vf.dpu, node)}, but that server's DPUs are: {has}. Register it first."
@@ -94,7 +97,7 @@ class Ports:
     def not_ready(self, names: Iterable[str], require_heartbeat: bool) -> dict[str, str]:
         """The reason for each of these ports that has to wait for its DPU's agent. Reads anew what was missing."""
         dpus = {name: dpu for name in names if (dpu := _dpu_of(name))}
-        beats = heartbeats(self._netris) if dpus and require_heartbeat else {}
+        beats = (heartbeats(self._netris) if dpus and require_heartbeat else None) or {}
         reasons = {}
         for name, dpu in dpus.items():
             if require_heartbeat and beats.get(dpu) != "ok":
@@ -104,6 +107,11 @@ class Ports:
             self._rows.pop(node, None)
         reasons.update((name, f"{dpus[name]} (VFs not listed)") for name in reporting if not self.find(name))
         return reasons
+
+    def _dpus_of(self, node: str) -> dict[int, Dpu]:
+        if node not in self._dpus:
+            self._dpus[node] = {dpu.index: dpu for dpu in dpus_of(read_server(self._netris, self._nodes[node]["id"]))}
+        return self._dpus[node]
 
     def _of(self, node: str) -> dict[str, Json]:
         if node not in self._rows:

@@ -15,15 +15,16 @@ COUNTED = ("ok", "warning", "critical")
 _WORST_FIRST = ("critical", "warning", UNKNOWN, "ok")
 
 
-def report(netris: Netris, names: Sequence[str] | None, with_memberships: bool) -> Json:
+def report(netris: Netris, names: Sequence[str] | None, with_memberships: bool, with_health: bool = True) -> Json:
     servers = [server for server in read_servers(netris, names) if names is not None or dpus_of(server)]
-    heartbeats, checks = health.heartbeats(netris), health.checks(netris)
-    result: Json = {"version": netris.version(), "dpus": [], "servers": []}
+    heartbeats = health.heartbeats(netris) if with_health else None
+    checks = health.checks(netris) if with_health else {}
+    result: Json = {"version": netris.version(), "heartbeats_read": heartbeats is not None, "dpus": [], "servers": []}
     for server in servers:
         dpus = []
         for dpu in dpus_of(server):
             name = dpu_name(dpu.index, server["name"])
-            state = judge(heartbeats.get(name, UNKNOWN), checks.get(name, []))
+            state = judge(None if heartbeats is None else heartbeats.get(name, UNKNOWN), checks.get(name, []))
             dpus.append({"name": name, "index": dpu.index, "vf_count": dpu.vf_count, **_identity(server, dpu), **state})
         result["dpus"] += dpus
         result["servers"].append(_totals(server["name"], dpus))
@@ -32,10 +33,12 @@ def report(netris: Netris, names: Sequence[str] | None, with_memberships: bool) 
     return result
 
 
-def judge(heartbeat: str, checks: Sequence[Check]) -> Json:
-    """One DPU's state. Whatever keeps it from "ok" is among its problems."""
+def judge(heartbeat: str | None, checks: Sequence[Check]) -> Json:
+    """One DPU's state. Whatever keeps it from "ok" is among its problems. None: no heartbeats were read."""
     findings = []
-    if heartbeat == UNKNOWN:
+    if heartbeat is None:
+        findings.append((UNKNOWN, "The controller's heartbeats were not asked for, or it has no such view."))
+    elif heartbeat == UNKNOWN:
         findings.append((UNKNOWN, "Netris has no heartbeat from it. Check that DPF has installed its agent."))
     elif heartbeat != "ok":
         level = "warning" if heartbeat == "warning" else "critical"
@@ -48,7 +51,7 @@ def judge(heartbeat: str, checks: Sequence[Check]) -> Json:
             findings.append((check.status if check.status in COUNTED else UNKNOWN, said))
     findings.sort(key=lambda finding: _WORST_FIRST.index(finding[0]))
     return {
-        "heartbeat": heartbeat,
+        "heartbeat": heartbeat or UNKNOWN,
         "checks": {status: sum(check.status == status for check in checks) for status in COUNTED},
         "health": findings[0][0] if findings else "ok",
         "problems": [said for _, said in findings],

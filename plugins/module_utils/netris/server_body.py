@@ -62,13 +62,15 @@ def creation_body(plan: Plan, lookups: Lookups) -> Json:
     return body
 
 
+def changed_fields(old: Json, new: Json) -> list[str]:
+    return [
+        field for field in CONFIGURATION if _comparable(field, old.get(field)) != _comparable(field, new.get(field))
+    ]
+
+
 def differences(plan: Plan, server: Json) -> list[str]:
     """How `server` departs from the plan's outcome. The server's own values are not shown: custom data is free text."""
-    found = [
-        f"its {field} changed"
-        for field in CONFIGURATION
-        if _comparable(field, plan.server.get(field)) != _comparable(field, server.get(field))
-    ]
+    found = [f"its {field} changed" for field in changed_fields(plan.server, server)]
     actual = settings_of(server)
     for index in sorted(actual.keys() | plan.after.keys()):
         name = dpu_name(index, plan.name)

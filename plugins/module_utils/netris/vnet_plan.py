@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Callable, NamedTuple
 
 from ..errors import InvalidInput, listing
@@ -21,8 +21,9 @@ class Contents(NamedTuple):
     labels: dict[str, bool]
 
     @classmethod
-    def of(cls, vnet: Json) -> Contents:
-        return cls(attachments(vnet), labels_of(vnet))
+    def of(cls, vnet: Json, without_nodes: Collection[str] = ()) -> Contents:
+        ports = {port: way for port, way in attachments(vnet).items() if port.partition("@")[2] not in without_nodes}
+        return cls(ports, labels_of(vnet))
 
 
 class Step(NamedTuple):
@@ -40,11 +41,11 @@ class Move(NamedTuple):
 
 
 class Change:
-    """One V-Net, and what is to become of it."""
+    """One V-Net, and what is to become of it. The ports of `recreated` servers will have left it by then."""
 
-    def __init__(self, vnet: Json, selected: Selector) -> None:
+    def __init__(self, vnet: Json, selected: Selector, recreated: Collection[str] = ()) -> None:
         self.vnet, self.name, self._selected = vnet, str(vnet["name"]), selected
-        self.before, self.after = Contents.of(vnet), Contents.of(vnet)
+        self.before, self.after = Contents.of(vnet, recreated), Contents.of(vnet, recreated)
         self.request = Request(self.name, {}, {}, False, False)
 
     def ask(self, request: Request, faults: list[str]) -> None:

@@ -60,24 +60,23 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
     faults: list[str] = []
     requests = requests_from(params, faults)
     ports = Ports(netris)
+    recreated = _recreated_servers(ports, planned)
     planned = planned | _on_deleted_servers(requests, ports, planned)
     rows = list_vnets(netris, [request.vnet for request in requests])
     changes: dict[str, Change] = {}
     for request in requests:
         if request.vnet in rows:
-            changes[request.vnet] = Change(read_vnet(netris, rows[request.vnet]["id"]), ports.labelled)
+            changes[request.vnet] = Change(read_vnet(netris, rows[request.vnet]["id"]), ports.labelled, recreated)
             changes[request.vnet].ask(request, faults)
         elif len(faults) < MAX_FAULTS:
             faults.append(unknown("V-Net", request.vnet, rows))
     asked = set(changes)
     joining = _check_joining(list(changes.values()), ports, planned, faults)
     joining += _joining_by_label(list(changes.values()), ports, planned)
-    for change in changes.values():
-        faults += _why_no_return(change, ports, planned, params["allow_label_pinning"])
     if any(change.gains() for change in changes.values()):
         for name, row in list_vnets(netris).items():
             if name not in changes:
-                changes[name] = Change(read_vnet(netris, row["id"]), ports.labelled)
+                changes[name] = Change(read_vnet(netris, row["id"]), ports.labelled, recreated)
         settle_clashes(changes, params["move"], faults)
     steps, moves = schedule(changes)
     for move in moves:
@@ -121,11 +120,9 @@ def _on_deleted_servers(requests: list[Request], ports: Ports, planned: set[str]
     return {port for request in requests for port in request.ports if _node(port) in deleted and not _is_vf(port)}
 
 
-def _why_no_return(change: Change, ports: Ports, planned: set[str], allow_label_pinning: bool) -> list[str]:
-    """A planned VF that exists means that its server is recreated, so that its ports must join their V-Nets anew."""
-    faults = why_not_writable(change.vnet, Step(change.vnet, change.before, change.after), allow_label_pinning)
-    nodes = {_node(port) for port in change.request.ports if change.request.lists(port)}
-    return faults if faults and any(_node(vf) in nodes and ports.find(vf) for vf in planned) else []
+def _recreated_servers(ports: Ports, planned: set[str]) -> set[str]:
+    """A planned VF of a DPU that exists means that its server is deleted and created again."""
+    return {_node(vf) for vf in planned if ports.has_dpu_of(vf)}
 
 
 def _node(port: str) -> str:
@@ -147,6 +144,11 @@ def _doubts(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]
         for label, wish in change.request.labels.items():
             if wish.present and not ports.labelled(label):
                 doubts.append(f"Label {label} of V-Net {change.name} selects nothing: no server has iface.*={label}.")
+            elif wish.present and label not in change.before.labels:
+                for port in sorted(set(ports.labelled(label)) - planned):
+                    missing = ports.why_unknown(port)
+                    for fault in [missing] if missing else ports.why_foreign(port, change.vnet):
+                        doubts.append(f"Label {label} selects {port}, which cannot join. {fault}")
         for label, tagged in change.before.labels.items():
             staying = [port for port in ports.labelled(label) if port in change.after.ports]
             unlisted = [port for port in staying if not change.request.lists(port)]

@@ -34,6 +34,7 @@
     - name: Read the V-Net of every VF
       aifabric.telemetry.netris_dpu_info:
         memberships: true
+        health: false
       when: _netris_dpu_publishes
       register: _netris_dpu_memberships
 

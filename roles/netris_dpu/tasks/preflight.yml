@@ -2,6 +2,7 @@
 - name: Log in and read the version
   aifabric.telemetry.netris_dpu_info:
     servers: []
+    health: false
   register: _netris_dpu_controller
 
 - name: Refuse a Netris that knows no DPUs
@@ -45,7 +46,7 @@
 - name: Read the heartbeats
   aifabric.telemetry.netris_dpu_info:
     servers: "{{ _netris_dpu_planned_servers | rejectattr('action', 'eq', 'recreate') | map(attribute='name') | list }}"
-  when: _netris_dpu_planned_servers is truthy
+  when: _netris_dpu_require_heartbeat and _netris_dpu_planned_servers is truthy
   register: _netris_dpu_before
 
 - name: Report the prerequisites

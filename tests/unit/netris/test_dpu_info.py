@@ -88,10 +88,13 @@ def test_only_good_evidence_is_ok_and_all_else_has_a_reason(beat, statuses):
 def test_a_missing_view_is_unknown_and_a_forbidden_one_fails(netris):
     netris.controller.add_server("gpu01", dpus=1)
     answer(netris.controller, "dashboard", status=404)
-    (dpu,) = run("netris_dpu_info", **netris.login)["dpus"]
+    result = run("netris_dpu_info", **netris.login)
+    (dpu,) = result["dpus"]
+    assert result["heartbeats_read"] is False
     assert (dpu["heartbeat"], dpu["health"], sum(dpu["checks"].values())) == ("unknown", "unknown", 0)
     answer(netris.controller, "dashboard", status=403)
     assert "Give the user that right" in fail("netris_dpu_info", **netris.login)["msg"]
+    assert run("netris_dpu_info", health=False, **netris.login)["dpus"][0]["health"] == "unknown"
 
 
 def test_checks_in_a_servers_row_count_for_the_dpu_that_they_name():

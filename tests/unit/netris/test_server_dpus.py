@@ -1,4 +1,5 @@
 import json
+from unittest import mock
 
 import pytest
 
@@ -231,3 +232,24 @@ class TestRecreation:
         controller.intercept = lambda request: REFUSAL if request.method == "DELETE" else None
         result = fail(MODULE, **change, allow_server_recreation=True)
         assert (result["changed"], result["lost"], list((tmp_path / "backups").iterdir())) == (False, [], [])
+
+
+def test_no_name_and_a_gap_in_the_indexes_are_refused(netris, controller, login):
+    assert "name is empty" in fail(MODULE, server=None, dpus=[NEW], **login)["msg"]
+    assert "without dpu2@gpu02" in fail(MODULE, server="gpu02", dpus=[{**NEW, "index": 3}], **login)["msg"]
+    assert netris.writes() == []
+
+
+def test_the_copy_of_a_server_stays_while_it_holds_what_a_recreation_lost(controller, login, tmp_path):
+    def lose_the_links(request):
+        if request.method == "POST":
+            return 200, {"isSuccess": True, "data": controller.hardware.create({**request.body, "links": []})}
+        return None
+
+    controller.intercept = lose_the_links
+    options = {"server": "gpu01", "dpus": [{"vf_count": 8}], **login}
+    assert "its links changed" in fail(MODULE, allow_server_recreation=True, allow_vf_loss=True, **options)["msg"]
+    with mock.patch("ansible.module_utils.basic.AnsibleModule.warn") as warn:
+        assert not run(MODULE, **options)["changed"]
+    (copy,) = (tmp_path / "backups").iterdir()
+    assert f"Restore what it needs from {copy}" in warn.call_args.args[0]

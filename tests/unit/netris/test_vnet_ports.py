@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 
 from tests.lab.netris import ABSENT
@@ -258,3 +260,21 @@ def test_check_mode_refuses_a_vnet_that_a_recreated_server_could_not_rejoin(netr
     options = {"check": True, "vnet": "green", "ports": ["eth1@gpu01"], **netris.login}
     assert not run(MODULE, planned_vfs=["pf0vf0-dpu2@gpu01"], **options)["changed"]
     assert fault in fail(MODULE, planned_vfs=[VF0], **options)["msg"]
+
+
+def test_check_mode_plans_a_recreated_servers_ports_as_joining_anew(netris, controller):
+    controller.add_vnet("green", vlan=300, ports=["eth1@gpu01"])
+    controller.add_vnet("trunk", vlan=400, ports=[{"name": "eth1@gpu01", "tagged": True}])
+    vnets = [{"name": name, "ports": ["eth1@gpu01"]} for name in ("green", "trunk")]
+    assert not run(MODULE, check=True, vnets=vnets, **netris.login)["changed"]
+    options = {"check": True, "vnets": vnets, "planned_vfs": [VF0], **netris.login}
+    assert "untagged in both" in fail(MODULE, **options)["msg"]
+    vnets[1]["ports"] = [{"name": "eth1@gpu01", "tagged": True}]
+    assert [vnet["added"] for vnet in run(MODULE, **options)["vnets"]] == [["eth1@gpu01"]] * 2
+
+
+def test_a_label_that_selects_a_vf_beyond_the_count_warns(netris, controller):
+    controller.add_server("gpu03", dpus=1, tags=["iface.pf0vf9-dpu1=far"])
+    with mock.patch("ansible.module_utils.basic.AnsibleModule.warn") as warn:
+        run(MODULE, check=True, vnet="blue", labels=["far"], **netris.login)
+    assert "pf0vf9-dpu1@gpu03 is beyond" in warn.call_args.args[0]
