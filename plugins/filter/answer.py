@@ -29,6 +29,7 @@ options:
       number: A number that is not negative.
       int: A whole number that is not negative.
       list: A list of words, or text with commas, spaces or lines between them. An empty list is an answer.
+      hosts: Such a list of hosts' names or addresses. In both, C(#) starts a comment.
       batches: Sizes for a play's C(serial), each a number from 1 or a percentage.
   default:
     description: The result for null, a blank, or nothing but spaces.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import math
 import re
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices
     if kind not in _KINDS:
         raise InvalidInput(f"{name} cannot be read as {kind!r}. Choose from {', '.join(_KINDS)}.")
     value = plain(value)
-    if kind not in ("raw", "list") and isinstance(value, list) and len(value) < 2:  # from a multiple choice
+    if kind not in ("raw", "list", "hosts") and isinstance(value, list) and len(value) < 2:  # from a multiple choice
         value = value[0] if value else None
     if isinstance(value, str):
         value = value.strip()
@@ -68,13 +69,21 @@ def _whole_number(value: Any) -> int:
 
 
 def _words(value: Any) -> list[str]:
-    """Also of a list in JSON or YAML that arrived as text."""
+    """Also of a list in JSON or YAML that arrived as text. Comments are left out, as in a hostlist."""
     items = value if isinstance(value, list) else [value]
-    text = " ".join(_text(item) for item in items if item is not None)
+    text = re.sub("#.*", "", "\n".join(_text(item) for item in items if item is not None))
     words = [word.strip("[]\"'") for word in re.split(r"[,\s]+", text)]
     if any("[" in word or "]" in word for word in words):  # a range such as gpu[01-04] would name no host
         raise ValueError(value)
     return [word for word in words if word not in ("", "-")]
+
+
+def _hosts(value: Any) -> list[str]:
+    names = _words(value)
+    for name in names:
+        if ":" in name:  # a hostlist's line would name no host
+            ipaddress.IPv6Address(name)
+    return names
 
 
 def _batches(value: Any) -> list[str]:
@@ -92,5 +101,6 @@ _KINDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "number": (_number, "a number that is not negative, without a unit"),
     "int": (_whole_number, "a whole number that is not negative, without a unit"),
     "list": (_words, "a list, or names with commas or lines between them and no ranges"),
+    "hosts": (_hosts, "hosts' names or addresses, with commas or lines between them and no ranges or ports"),
     "batches": (_batches, "a number of hosts from 1, or a percentage such as 10%"),
 }

@@ -51,6 +51,9 @@ def test_a_replaced_host_comes_back_alone(lab, fabric):
 
 def test_a_host_that_is_gone_is_retired_without_being_reached(lab, fabric):
     Host(lab, "gpu03").power_off()
-    fabric("managed_telemetry", SHRUNK, ufm_telemetry_retired_hosts="GPU03")
+    observe.utm("/add_server?url=http://127.0.0.3:9")  # under the host's ufm_telemetry_address
+    assert "127.0.0.3:9" in observe.members()
+    address = "{{ '127.0.0.3' if inventory_hostname == 'gpu03' else '' }}"
+    fabric("managed_telemetry", SHRUNK, ufm_telemetry_retired_hosts="GPU03", ufm_telemetry_address=address)
     assert sorted(observe.members()) == ["gpu01:8123", "gpu02:8123"]
     assert fabric("site", RACK, ufm_telemetry_retired_hosts=["gpu03"]).hosts("changed") == set()

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.filter.answer import answer
 
-KINDS = ["text", "raw", "bool", "number", "int", "list", "batches"]
+KINDS = ["text", "raw", "bool", "number", "int", "list", "hosts", "batches"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -28,6 +28,7 @@ def test_no_answer_is_the_default(kind):
         ("raw", {"x86_64": "a"}, [{"x86_64": "a"}]),
         ("list", ["a", "b"], ["a,b", " a , b,", "a\r\nb\r\n", "a b", '["a", "b"]', "- a\n- b", ["a", " b", "", None]]),
         ("list", ["fd00::1", "b"], ["[fd00::1],b"]),
+        ("hosts", ["a", "fd00::1"], ["a\n# b\nfd00::1", "a  # replaced by b\r\n[fd00::1]", ["a#b", "fd00::1"]]),
         ("list", [], [[], "[]", ",", [""]]),
         ("batches", ["1", "10%"], ["1, 10 %", [1, "10%"]]),
         ("batches", ["2"], [2, " 2 "]),
@@ -47,6 +48,7 @@ def test_every_form_of_an_answer_means_the_same(kind, meant, forms):
         ("int", ["1.5", 1.5]),
         ("text", [False, ["a", "b"], {"a": 1}]),
         ("list", ["gpu[01-04]", [["a"]], {"a": 1}, False]),
+        ("hosts", ["gpu07:8123:mlx5_0", "gpu07:8123", "gpu[01-04]"]),
         ("batches", [0, "0", "-1", "0%", "101%", "all", "1.5", ","]),
     ],
 )

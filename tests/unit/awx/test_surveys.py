@@ -21,6 +21,7 @@ QUESTION_TYPES = {
     "bool": {"multiplechoice"},
     "int": {"multiplechoice"},
     "list": {"multiselect", "textarea"},
+    "hosts": {"textarea"},
     "batches": {"text"},
     "raw": {"text", "textarea", "multiselect"},
     "text": {"text", "textarea", "multiplechoice"},
