@@ -4,6 +4,7 @@
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
     _telemetry_groups: [ufm_telemetry, dpf_clusters, monitoring_clusters, netris_controllers]
+    _telemetry_part_required: true
 
 - name: Verify fabric telemetry
   hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters|netris_controllers)$

@@ -10,3 +10,5 @@ bugfixes:
   - The playbook ``upgrade`` refuses a batch of 0, which restarted all hosts at once.
   - The inventory plugin ``dpus`` no longer prints a secret that YAML read as a list.
   - A dead host whose links a TI reports pages once.
+  - The playbook ``verify`` fails on an inventory that has nothing to verify.
+  - In ``ufm_telemetry_retired_hosts``, ``#`` starts a comment, and a hostlist's line is refused.

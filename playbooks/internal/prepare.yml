@@ -27,6 +27,11 @@
           'The inventory has no hosts. Give one with -i, or a hostlist with -e telemetry_hostlist_file=PATH.' }}
       when: _telemetry_inventory_failed is defined or (groups['all'] | length == 0 and _telemetry_hosts_optional is undefined)
 
+    - name: Refuse to pass with nothing to look at
+      ansible.builtin.fail:
+        msg: "UNKNOWN: nothing can be verified, since no host is in {{ _part_names | join(', ') }}. Check the names of the inventory's groups."
+      when: _telemetry_part_required is defined and _skipped == _telemetry_groups and groups['utm_hosts'] | default([]) is falsy
+
     - name: Name the parts that the inventory does not describe
       ansible.builtin.debug:
         msg: >-

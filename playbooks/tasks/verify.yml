@@ -12,12 +12,6 @@
   vars:
     _ufm_telemetry_verified: "{{ ufm_telemetry_instances if _telemetry_runs_tis else [] }}"
 
-- name: Require samples of the TIs that are named apart from the inventory's hosts
-  ansible.builtin.include_role:
-    name: aifabric.telemetry.monitoring
-    tasks_from: verify
-  when: ('monitoring_clusters' in group_names or 'dpf_clusters' in group_names) and monitoring_expected_tis | default([]) is truthy
-
 - name: Report the health
   ansible.builtin.import_role:
     name: aifabric.telemetry.health

@@ -30,6 +30,8 @@ class ActionModule(ActionBase):
         commands = commands_like_this_run(variables, self._templar)
         found = diagnose(evidence, commands, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
         lines = summary.lines(found.health)
+        if commands.left_out and any(fault["command"].startswith("ansible") for fault in found.health["faults"]):
+            lines.append(f"Give those commands this run's other variables too: {', '.join(commands.left_out)}.")
         failures = {host: summary.failure(entries) for host, entries in found.blamed.items()}
         hosts = [str(name) for name in variables["ansible_play_hosts_all"]]
         if dest := (options["dest"] or "").strip():

@@ -23,6 +23,7 @@ CHAINS = {
 CLUSTER_ACCESS = ("monitoring_kubeconfig", "monitoring_auth")
 PROMETHEUS_PLACE = ("monitoring_context", "monitoring_namespace", "monitoring_release", "monitoring_prometheus")
 PROMETHEUS_URL = "monitoring_prometheus_url"
+EXPECTED_TIS = "monitoring_expected_tis"
 
 
 class Evidence:
@@ -33,10 +34,10 @@ class Evidence:
         active = [str(name) for name in task_vars["ansible_play_batch"]]
         gone = set(task_vars["ansible_play_hosts_all"]) - set(task_vars["ansible_play_hosts"]) if whole_play else set()
         self._variables = {name: self._hostvars[name] for name in [*active, *sorted(map(str, gone))]}
-        self._active, self._gone = active, gone
+        self._active, self._gone, self._whole_play = active, gone, whole_play
         # Those that the play sets are in no host's hostvars.
         own = self._variables[str(task_vars["inventory_hostname"])]
-        names = ("monitoring_cluster", PROMETHEUS_URL, *CLUSTER_ACCESS, *PROMETHEUS_PLACE)
+        names = ("monitoring_cluster", EXPECTED_TIS, PROMETHEUS_URL, *CLUSTER_ACCESS, *PROMETHEUS_PLACE)
         self._of_play = {n: templar.template(task_vars[n]) for n in names if n in task_vars and n not in own}
         self._stacks = [str(name) for name in self._groups.get("monitoring_clusters", [])]
         self._placeholders = [name for name in self._stacks if whole_play and name in active]
@@ -153,19 +154,28 @@ class Evidence:
         if not (stack or any(given[name] for name in (PROMETHEUS_URL, *CLUSTER_ACCESS))):
             return ""
         key = json.dumps([stack, plain(given)], sort_keys=True)
-        if key not in self._prometheuses:
+        is_first = key not in self._prometheuses
+        if is_first:
             name = stack or _without_login(str(given[PROMETHEUS_URL] or "prometheus"))
             if any(each["name"] == name for each in self._prometheuses.values()):
                 name += f" of {host}"
             asked = {"namespace": "", "srv": False, **self._registered(host, "_monitoring_asked")}
             seen = self._registered(host, "_monitoring_health")
-            self._prometheuses[key] = {**asked, "name": name, "owner": host, "seen": seen}
+            self._prometheuses[key] = {**asked, "name": name, "owner": host, "seen": seen, "expected_tis": []}
+        is_placeholder = host in self._stacks or "_dts_asked" in self._variables[host]
+        if self._whole_play and (is_placeholder or (is_first and not stack)):
+            self._prometheuses[key]["expected_tis"] += _names(self._setting(host, EXPECTED_TIS))
         return str(self._prometheuses[key]["name"])
 
 
 def _instance(ti: Json, target: str | None) -> Json:
     member = target and _member(f"http://{target}")
     return {"port": ti["port"], "hca": ti.get("hca") or "auto", "target": target, "member": member}
+
+
+def _names(given: Any) -> list[str]:
+    items = plain(given) or []
+    return " ".join(map(str, items if isinstance(items, list) else [items])).replace(",", " ").split()
 
 
 def _member(url: str) -> str:

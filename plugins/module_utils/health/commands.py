@@ -13,6 +13,7 @@ class Commands:
 
     options: Sequence[str] = ()
     from_hostlist: bool = False  # the hosts are in no inventory
+    left_out: Sequence[str] = ()  # the names of the run's extra variables that `options` lacks
 
     def playbook(self, name: str, limit: str | None = None) -> str:
         hosts = f"{limit},localhost" if self.from_hostlist and limit != "localhost" else limit

@@ -6,7 +6,7 @@ The evidence has these lists. `seen` is always the result of an info module, whe
                   instances: [{port, hca, target, member}]
     utms:         url, owner, host, ours, seen, members: {url: status} or None
     clusters:     name, namespace, seen, dns, prometheus
-    prometheuses: name, owner, namespace, srv, seen
+    prometheuses: name, owner, namespace, srv, seen, expected_tis
     netris:       name, servers, seen
     failed:       name, chain
 """
@@ -42,7 +42,9 @@ class Diagnosis:
 
 def awaited(evidence: Json) -> dict[str, Json]:
     """By Prometheus, the TIs and DPUs to ask it about."""
-    asked: dict[str, Json] = {each["name"]: {"tis": [], "dpus": []} for each in evidence["prometheuses"]}
+    asked: dict[str, Json] = {
+        each["name"]: {"tis": _further_tis(evidence, each), "dpus": []} for each in evidence["prometheuses"]
+    }
     chain = TiChain(evidence, Commands(), {})
     for host in evidence["hosts"]:
         if host["prometheus"] in asked:
@@ -51,6 +53,12 @@ def awaited(evidence: Json) -> dict[str, Json]:
         if cluster["prometheus"] in asked:
             asked[cluster["prometheus"]]["dpus"] += dpu_chain.awaited(cluster)
     return asked
+
+
+def _further_tis(evidence: Json, prometheus: Json) -> list[str]:
+    """Those that are expected by name, and that no host of the run accounts for."""
+    known = {ti["target"] for host in evidence["hosts"] for ti in host["instances"]}
+    return [name for name in dict.fromkeys(prometheus["expected_tis"]) if name not in known]
 
 
 def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis:
@@ -63,6 +71,9 @@ def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis
         findings.outage(host["chain"], name, step)
     chain = TiChain(evidence, commands, scrapes)
     hosts = [chain.follow(host, findings) for host in evidence["hosts"]]
+    for each in evidence["prometheuses"]:
+        for name in _further_tis(evidence, each):
+            findings.follow("ti", each["owner"], name, scrapes[each["name"]].steps("TI", name, add="", add_all=""))
     utms = [services.utm(utm) for utm in evidence["utms"]]
     for key, judge in (
         ("clusters", services.cluster),

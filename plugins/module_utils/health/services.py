@@ -7,6 +7,7 @@ from .commands import Commands, kubectl
 from .findings import FAULT, OK, UNKNOWN, Findings, Json, Step, broken, clipped
 
 COVERAGE = ("verdict", "reason", "running_instances", "collected_ports", "enabled_ports")
+NO_RULES = "None of ours is loaded, so no fabric alert can fire. dpu_monitoring installs them, and export writes them."
 
 
 class Services:
@@ -81,6 +82,8 @@ class Services:
             self._row("rules", name, steps[0].state, steps[0].detail)
         elif rules["loaded"]:
             self._row("rules", name, OK, f"{len(rules['loaded'])} groups are loaded and evaluated.")
+        else:  # a site may do without them, so this is no finding
+            self._row("rules", name, UNKNOWN, NO_RULES)
 
     def _rule_steps(self, name: str, rules: Json) -> list[Step]:
         steps = []

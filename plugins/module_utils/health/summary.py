@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ..errors import listing
 from .findings import FAULT, OK, PAUSED, UNKNOWN, Json
+from .services import NO_RULES
 
 SHOWN = 8  # entries of each list on a terminal
 KEPT = 20  # and in artifacts
@@ -23,7 +24,8 @@ def lines(health: Json) -> list[str]:
     for utm in health["utm"]:
         if utm["state"] == OK:
             found.append(f"UTM {utm['url']}: coverage is {utm['coverage']['verdict']}. {utm['coverage']['reason']}")
-    found += [f"{s['kind'].title()} ({s['name']}): {s['detail']}" for s in health["services"] if s["state"] == OK]
+    unlisted = [each for each in health["services"] if each["state"] == OK or each["detail"] == NO_RULES]
+    found += [f"{each['kind'].title()} ({each['name']}): {each['detail']}" for each in unlisted]
     return [
         *found,
         *_fault_lines(health["faults"]),
@@ -65,6 +67,8 @@ def _headline(health: Json) -> str:
         "faults": f"FAULTS: the monitoring has {faults} fault{'s' * (faults != 1)}.",
         "unknown": "UNKNOWN: the monitoring could not be checked to its end.",
     }[health["verdict"]]
+    if health["verdict"] == "healthy" and {ti["state"] for ti in _tis(health)} == {PAUSED}:
+        verdict = "PAUSED: there is no fault, but every TI is paused and collects nothing."
     return f"{verdict} FABRIC ALERTS FIRING: {alerts}." if alerts else verdict
 
 

@@ -47,8 +47,14 @@ def summarise(health: Json) -> Verdict:
             FAULT: "It is the monitoring" if quiet else "The monitoring has faults, and the fabric is in doubt",
             UNKNOWN: "Unknown: some of the monitoring could not be checked",
         }
+    if {ti.get("state") for ti in _tis(health)} == {"paused"} and fabric.state is not FIRING:
+        headlines[OK] = "No fault, but every TI is paused and collects nothing"
     state = FIRING if fabric.state is FIRING and monitoring.state is not FAULT else monitoring.state
     return Verdict(state, headlines[monitoring.state], fabric, monitoring)
+
+
+def _tis(health: Json) -> list[Json]:
+    return [ti for host in health.get("hosts", []) for ti in host.get("instances", [])]
 
 
 def _monitoring(health: Json) -> Side:
@@ -60,6 +66,8 @@ def _monitoring(health: Json) -> Side:
         return Side(UNKNOWN, "No fault found", unchecked, "unknown")
     if health.get("verdict") != "healthy":
         return Side(UNKNOWN, "No fault found", "The result does not say that it is healthy.")
+    if any(ti.get("state") == "paused" for ti in _tis(health)):
+        return Side(OK, "Healthy", "Each chain was followed to its end, apart from those of paused TIs.")
     return Side(OK, "Healthy", "Each chain was followed to its end.")
 
 

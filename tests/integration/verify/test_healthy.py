@@ -56,6 +56,7 @@ def test_a_paused_ti_is_no_fault_and_a_dead_link_is_listed_apart(site):
 
 
 def test_a_ti_that_is_expected_by_name_must_have_samples(site):
-    variables = {"monitoring_expected_tis": ["gpu01:8123", "other:8123"], "monitoring_verify_timeout": 0}
+    variables = {"monitoring_expected_tis": ["gpu01:8123", "other:8123"]}
     run = play("verify", "--limit", "monitoring", inventory=site.inventory, variables=variables, succeed=False)
-    assert "other:8123" in run.failures()
+    assert "target_missing other:8123" in run.failures()
+    assert "gpu01:8123" not in run.failures()

@@ -109,3 +109,8 @@ def test_export_says_what_it_wrote(tmp_path):
     assert "Changed: the exported files." in written
     assert f'"Files: {tmp_path}/out"' in written
     assert sorted(path.name for path in (tmp_path / "out").iterdir() if path.is_dir()) == ["prometheus", "rules"]
+
+
+def test_verify_does_not_pass_an_inventory_with_nothing_to_verify(tmp_path):
+    run = play("verify", inventory=inventory(tmp_path, {"ufm_telemetri": ["gpu01"]}), succeed=False)
+    assert "nothing can be verified" in run.failures()

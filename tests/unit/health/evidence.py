@@ -47,7 +47,7 @@ class Site:
         }
         sound = {"health": "ok", "heartbeat": "ok", "problems": [], "management_address": None}
         self.netris = {"dpus": [{"name": f"dpu1@{n}", "server": n, "serial_number": f"sn-{n}", **sound} for n in names]}
-        self.described, self.failed, self.srv = [], [], False
+        self.described, self.failed, self.expected_tis, self.srv = [], [], [], False
 
     def row(self, name, index=0):
         return self.hosts[name]["seen"]["instances"][index]
@@ -67,7 +67,7 @@ class Site:
             "clusters": [
                 {"name": "dpf", "namespace": "dpf", "seen": self.dpf, "dns": self.dns, "prometheus": "monitoring"}
             ],
-            "prometheuses": [{**stack, "seen": self.prometheus}],
+            "prometheuses": [{**stack, "seen": self.prometheus, "expected_tis": self.expected_tis}],
             "netris": [{"name": "netris", "servers": self.described, "seen": self.netris}],
             "failed": self.failed,
         }

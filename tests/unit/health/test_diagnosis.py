@@ -10,6 +10,7 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.health import s
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.codes import CODES
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.commands import Commands
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.diagnosis import awaited
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.report.verdict import summarise
 from tests.lab.core import ROOT
 from tests.unit.health.evidence import UTM, Site
 
@@ -178,3 +179,30 @@ def test_commands_keep_text_as_text_and_suit_a_hostlist():
     words = shlex.split(commands.on_host("gpu01", ["docker", "restart", "a; b"]))
     assert words[:4] == ["ansible", "gpu01", "-i", "gpu01,"]
     assert shlex.split(words[-1]) == ["docker", "restart", "a; b"]
+
+
+def test_a_ti_that_is_expected_by_name_is_asked_for_and_judged(site):
+    site.expected_tis = [TI, "other:1", "other:2"]
+    assert sorted(awaited(site.evidence())["monitoring"]["tis"])[2:] == [TI, "gpu02:8124", "other:1", "other:2"]
+    site.prometheus["fresh_tis"] += ["other:1", "other:2"]
+    site.spoil("TI", "other:2", "no_target")
+    assert site.causes() == [("target_missing", "other:2")]
+
+
+def test_the_summary_says_when_no_rule_is_loaded_or_all_tis_are_paused(site):
+    site.prometheus["rules"]["loaded"] = []
+    site.members.update(dict.fromkeys(site.members, "paused"))
+    health = site.health()
+    headline, *rest = summary.lines(health)
+    assert (health["verdict"], headline.partition(":")[0]) == ("healthy", "PAUSED")
+    assert any("no fabric alert can fire" in line for line in rest)
+    page = summarise(health)
+    assert ("every TI is paused" in page.headline, page.fabric.finding) == (True, "Cannot tell")
+
+
+def test_a_netris_without_a_view_of_heartbeats_blames_no_dpu(site):
+    site.netris["heartbeats_read"] = False
+    for dpu in site.netris["dpus"]:
+        dpu.update(health="unknown", heartbeat="unknown")
+    health = site.health()
+    assert (health["faults"], [entry["subject"] for entry in health["unknown"]]) == ([], ["netris"])
