@@ -91,21 +91,29 @@ def test_every_query_has_data_on_the_healthy_lab(monitoring, stem):
     assert empty_queries(monitoring, stem) == set()
 
 
+def ranked_once_level(monitoring, behind):
+    """One scrape that is served late shifts a rate for the length of the lab's short window."""
+
+    def ranked():
+        pods = story.pods_by_lag(monitoring)
+        return all(float(series["value"][1]) < 0.05 for series in pods[behind:]) and pods
+
+    return eventually(ranked, f"all but {behind} pods to be level", 30, 0.5)
+
+
 def test_the_healthy_lab_is_quiet(monitoring, webhook):
     assert faulty_rules(monitoring) == []
     assert story.ALERT in {rule["name"] for rule in monitoring.rules()}
     assert monitoring.query('ALERTS{alertname=~"Aifabric.+"}') == []  # not even pending
     assert monitoring.query('count_over_time(ALERTS{alertname=~"Aifabric.+", alertstate="firing"}[1h])') == []
     assert webhook.alerts == []
-    lags = [float(series["value"][1]) for series in story.pods_by_lag(monitoring)]
-    assert len(lags) == len(fleet.NODES)
-    assert max(lags) < 0.05
+    assert len(ranked_once_level(monitoring, behind=0)) == len(fleet.NODES)
 
 
 def test_the_pod_on_the_degraded_port_comes_first(monitoring, degraded):
-    first, *others = story.pods_by_lag(monitoring)
+    first, *others = ranked_once_level(monitoring, behind=1)
     assert (first["metric"]["pod"], first["metric"]["node"]) == (story.POD, degraded[0])
-    assert [float(series["value"][1]) < 0.05 for series in others] == [True] * 7
+    assert len(others) == 7
 
 
 def test_only_its_port_has_errors(monitoring, degraded):

@@ -13,7 +13,7 @@ NOT_JSON = "its reply is not JSON, or is cut short"
 
 
 def limited(client_class: Any) -> Any:
-    """The SDK's APIClient with the limits. Streams of images and files may be of any size, and their callers time them."""
+    """The SDK's APIClient with the limits. Streams of images and files have none here: their callers time them."""
 
     class Client(client_class):
         def send(self, request: Any, **options: Any) -> Any:

@@ -23,6 +23,7 @@ def controller(lab, volume, tmp_path_factory):
     text = (project / "inventory/site.yml").read_text()
     site = yaml.safe_load(text.replace("utm01", inventory.UTM_HOST).replace("/srv/aifabric", str(volume)))["all"]
     site["vars"].update(inventory.host_variables(lab), **inventory.cluster_variables(lab))
+    site["vars"]["utm_wait_timeout"] = 300  # a slice may wait for one that installs the stack first
     del site["vars"]["telemetry_kubeconfig"]
     stack = site["children"]["monitoring_clusters"]["hosts"]["monitoring"]
     stack["monitoring_chart"] = site["vars"].pop("monitoring_chart")

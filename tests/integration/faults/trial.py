@@ -34,7 +34,8 @@ class Trials:
         self._sound.discard(part)
         part.prepare(scenario, lambda: self._clean_run(part, part.playbook, "the preparation"))
 
-        limits = LONG_LIMITS if scenario.kind == "two_runs" else SHORT_LIMITS
+        outlasts_no_limit = scenario.kind in ("two_runs", "kill") or (scenario.kind == "half" and not scenario.lasting)
+        limits = LONG_LIMITS if outlasts_no_limit else SHORT_LIMITS
         strike = Strike(self._lab, scenario, part.inventory("faulted", *limits))
         runs = strike.play(self._relays)
         for run in runs:

@@ -46,7 +46,8 @@ def test_each_pod_is_scraped_until_someone_else_does_it(cluster, monitoring, log
     first = run("monitoring_content", **options)
     assert states(first) == dict.fromkeys(ALL, "scraped")
     wait_for_samples(3 * len(NODES))
-    assert {node.pod for node in NODES} <= seen("pod", 'DCGM_FI_DEV_GPU_UTIL{namespace="training"}')
+    pods = {node.pod for node in NODES}
+    eventually(lambda: pods <= seen("pod", 'DCGM_FI_DEV_GPU_UTIL{namespace="training"}'), "every pod's GPUs", 30)
     kept = seen("__name__", '{job="aifabric-node-exporter",__name__=~"node_.+"}')
     assert {"node_uname_info", "node_infiniband_state_id"} <= kept
     assert not run("monitoring_content", **options)["changed"]

@@ -63,9 +63,9 @@ def test_counters_carry_the_dpu_and_its_host(monitoring, login, dpf, discovery, 
         samples = monitoring.query(f'p0_eth_rx_bytes{{instance=~"{instances}"}}')
         return {tuple(map(sample["metric"].get, ("dpu_instance", "dpu", "host_node"))) for sample in samples}
 
-    eventually(lambda: len(named()) == 6, "each DPU's counters", 60, 0.5)
-    assert named() == {(instance_name(dpu), dpu["name"], dpu["host"]) for dpu in dpf.dpus()}
-    assert len({host for _, _, host in named()}) == 3
+    found = eventually(lambda: len(now := named()) == 6 and now, "each DPU's counters", 60, 0.5)
+    assert found == {(instance_name(dpu), dpu["name"], dpu["host"]) for dpu in dpf.dpus()}
+    assert len({host for _, _, host in found}) == 3
 
 
 def test_a_dpu_added_later_is_named_with_no_run(monitoring, dpf):

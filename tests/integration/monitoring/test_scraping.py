@@ -121,8 +121,12 @@ def test_each_one_without_fresh_samples_is_named_with_its_cause(place, dpf, dpus
     dpf.silence(silent)
     tis = [f"{address}:{port}" for address in TIS.values()]
     expected = {"expected_tis": [*tis, "[fd00::9]:1"], "expected_dpus": dpus, "max_age": 60, "wait_timeout": 0}
-    eventually(lambda: silent in fail("monitoring_info", **place, **expected)["msg"], "the silent DPU", 20, 0.5)
-    result = fail("monitoring_info", **place, **expected)
+
+    def once_it_alone_is_down():
+        result = fail("monitoring_info", **place, **expected)
+        return [each["name"] for each in result["not_fresh"] if each["cause"] == "scrape_error"] == [silent] and result
+
+    result = eventually(once_it_alone_is_down, "the silent DPU", 30, 0.5)
     dpf.revive(silent)
     causes = {problem["name"]: problem["cause"] for problem in result["not_fresh"]}
     assert causes == {tis[1]: "stale", tis[2]: "no_samples", "[fd00::9]:1": "no_target", silent: "scrape_error"}

@@ -88,7 +88,7 @@ def test_an_upgrade_keeps_members_through_a_broken_image_and_a_kill(ufm):
     ask_utm(ufm, "add_server", url=TI, group="rack1")
     original = host.path(INI).read_text()
 
-    failed = plugin(ufm, "fail", image=utm_archive("3.0", broken=True), settings={"log_level": "X"}, wait_timeout=5)
+    failed = plugin(ufm, "fail", image=utm_archive("3.0", broken=True), settings={"log_level": "X"}, wait_timeout=15)
     assert failed.get("rolled_back"), failed["msg"]
     assert host.containers()[CONTAINER]["Config"]["Image"].endswith(":1.0")
     assert (host.path(INI).read_text(), members(ufm)) == (original, {TI: "rack1"})

@@ -77,6 +77,7 @@ def test_members_outlast_every_kind_of_restart(host):
     rows = [{"url": url, "group": group, "status": status.lower()} for url, (group, status) in expected.items()]
     host.path(SNAPSHOT).write_text(json.dumps({"format": 1, "members": rows}))
     host.docker("restart", "aifabric-utm")
+    eventually(lambda: ":8899" in host.run(["ss", "-ltn"]).stdout, "UTM to listen")
     before = starts(host)
     assert utm(host, **moved, check=True)["changed"]
     assert members(host, 8899) == {}

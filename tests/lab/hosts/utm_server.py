@@ -13,6 +13,7 @@ import signal
 import sys
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -45,6 +46,7 @@ class Utm:
         self.seen = {}  # a member's URL: its last statistics
         self.switch_images = ""  # each as NAME:SIZE, scanned only at the start
         self.lock = threading.RLock()
+        self._calls = Counter()  # by URL, the pauses and starts that have been sent
 
     def poll(self, each=map):
         with self.lock:
@@ -52,9 +54,10 @@ class Utm:
         list(each(self._poll_one, urls))
 
     def _poll_one(self, url):
-        statistics = self.ask(url, "statistics")
+        calls = self._calls[url]
+        statistics = self.ask(url, "statistics") or self.ask(url, "statistics")  # a busy lab can miss one request
         with self.lock:
-            if url in self.groups:
+            if url in self.groups and calls == self._calls[url]:  # or the answer may be from before a call
                 self.seen[url] = {**self.seen.get(url, NOT_POLLED), **(statistics or NO_ANSWER)}
 
     def status(self):
@@ -82,13 +85,15 @@ class Utm:
         if url not in self.groups:
             raise Refusal(404, f"{url} is not monitored")
         answer = self.ask(url, "start" if call == "start_server" else "pause")
-        if call == "remove_server":
-            with self.lock:
+        with self.lock:
+            self._calls[url] += 1
+            if call == "remove_server":
                 self.groups.pop(url, None)
                 self.seen.pop(url, None)
-        elif answer is None:
+                return
+        if answer is None:
             raise Refusal(502, f"{url} does not answer")
-        elif not answer["managed"]:
+        if not answer["managed"]:
             raise Refusal(400, f"{url} is not in managed mode")
 
 

@@ -95,5 +95,5 @@ def test_a_copy_out_of_the_engine_has_one_time_limit(pause):
 def test_a_copy_out_of_the_engine_is_whole_or_fails():
     with client_of(CHUNKED + b"2\r\nab\r\n1\r\nc\r\n0\r\n\r\n") as api:
         assert b"".join(copied_out(api, 10)) == b"abc"
-    with client_of(CHUNKED + b"2\r\nab\r\n") as api, pytest.raises(TelemetryError, match="Docker at .* to save it"):
+    with client_of(CHUNKED + b"2\r\nab\r\n") as api, pytest.raises(TelemetryError, match=r"Docker at .* to save it"):
         list(copied_out(api, 10))

@@ -116,7 +116,8 @@ def test_a_refused_call_is_reported_and_not_repeated():
         assert server.paths.count("/add_server") == 1
 
 
-def test_a_call_that_is_accepted_but_has_no_effect_fails():
+def test_a_call_that_is_accepted_but_has_no_effect_fails(monkeypatch):
+    monkeypatch.setattr(inspect.getmodule(plan), "LONGEST_LAG", 0)
     with canned({"/status": (200, []), "/add_server": (200, "ok")}) as server:
         result = modules.fail("utm_members", url=server.url, members=[{"url": A}], wait_timeout=0.2)
         assert f"no member {A}" in result["msg"]
