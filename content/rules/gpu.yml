@@ -175,11 +175,13 @@ groups:
         expr: DCGM_FI_DEV_CLOCK_THROTTLE_REASONS >= 8
 
       # Only faulty cards have a series. It carries no workload label, so a fault outlives the pod that met it.
+      # A fatal XID can give way to a clean-up code between two evaluations.
       - record: gpu:aifabric_fault:max
         expr: |
           group by (node, gpu, gpu_uuid, fault, xid) (
             label_replace(label_replace(label_join(
               label_replace(count_values without () ("xid", DCGM_FI_DEV_XID_ERRORS > 0), "fault", "xid", "", "")
+              or label_replace(count_values without () ("xid", max_over_time(DCGM_FI_DEV_XID_ERRORS[${evaluation_interval}]) > 0), "fault", "xid", "", "")
               or label_replace(DCGM_FI_DEV_ROW_REMAP_FAILURE > 0, "fault", "row_remap_failure", "", "")
               or label_replace(DCGM_FI_DEV_ROW_REMAP_PENDING > 0, "fault", "row_remap_pending", "", "")
               or label_replace(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0, "fault", "double_bit_ecc", "", "")
@@ -195,7 +197,7 @@ groups:
       # If the node was not reporting then, the hour before stands in, and a gap does not make an old code new.
       - record: gpu:aifabric_recent_xid:max
         expr: |
-          gpu:aifabric_fault:max{fault="xid"}
+          last_over_time(gpu:aifabric_fault:max{fault="xid"}[${gpu_xid_hold}])
           unless gpu:aifabric_fault:max{fault="xid"} offset ${gpu_xid_hold}
           unless (
             last_over_time(gpu:aifabric_fault:max{fault="xid"}[1h] offset ${gpu_xid_hold})

@@ -10,7 +10,7 @@ from typing import Any
 from ..module_utils.addresses import host_port
 from ..module_utils.errors import InvalidInput, listing
 from ..module_utils.kube import Json
-from ..module_utils.monitoring.ti_targets import repeated
+from ..module_utils.monitoring.ti_targets import repeated, split
 from ..module_utils.ufm import hostlist
 
 PORTS = {"dcgm": 9400, "node_exporter": 9100, "dts": 9100}
@@ -27,6 +27,8 @@ def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
             except InvalidInput:
                 faults.append(f"{exporter} has {item!r}")
         faults += [f"{exporter} has {name} twice" for name in repeated(entries)]
+        if exporter == "dts":
+            _tell_apart(entries)
         entries.sort(key=lambda entry: entry["targets"])
     if faults:
         raise InvalidInput(
@@ -34,6 +36,16 @@ def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
             "or one as {address: host:port, node: name}."
         )
     return found
+
+
+def _tell_apart(entries: list[Json]) -> None:
+    """bf.gpu01 and bf.gpu02 go by their whole names, or the rules would take them for one DPU."""
+    hosts: dict[str, set[str]] = {}
+    for entry in entries:
+        hosts.setdefault(entry["labels"]["dpu_instance"], set()).add(split(entry["targets"][0])[0])
+    for entry in entries:
+        if len(hosts[entry["labels"]["dpu_instance"]]) > 1:
+            entry["labels"].update(dict.fromkeys(("dpu_instance", "dpu"), split(entry["targets"][0])[0]))
 
 
 def _items(given: Any) -> list[Any]:

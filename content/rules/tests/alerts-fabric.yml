@@ -532,3 +532,63 @@ tests:
       - expr: *firing
         eval_time: 40m
         exp_samples: []
+
+  - name: bursts of symbol errors that keep coming alert
+    interval: 1m
+    input_series:
+      - series: node_infiniband_state_id{instance="gpu01", node="gpu01", device="mlx5_0", port="1"}
+        values: 4x80
+      - series: node_infiniband_symbol_error_total{instance="gpu01", node="gpu01", device="mlx5_0", port="1"}
+        values: 0x4 2000x9 4000x9 6000x60
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 24m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 40m
+        exp_samples:
+          - labels: '{alertname="AifabricSymbolErrors", node="gpu01", device="mlx5_0"}'
+            value: 1
+      - expr: *firing
+        eval_time: 70m
+        exp_samples: []
+
+  - name: a flapping cable whose two ends a TI sees is one alert
+    interval: 1m
+    input_series:
+      - series: LinkDownedCounterExtended{port_guid="0xa", port_num="1"}
+        values: 5x15 6x1 7x1 8x1 9x30
+      - series: LinkDownedCounterExtended{port_guid="0xb", port_num="1"}
+        values: 5x15 6x1 7x1 8x1 9x30
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 45m
+        exp_samples:
+          - labels: '{alertname="AifabricManyPortsUnstable"}'
+            value: 1
+
+  - name: a wave that is partly mended stays one alert
+    interval: 1m
+    input_series:
+      - series: node_infiniband_state_id{instance="gpu01", node="gpu01", device="mlx5_0", port="1"}
+        values: 4x4 1x9 4x20
+      - series: node_infiniband_state_id{instance="gpu02", node="gpu02", device="mlx5_0", port="1"}
+        values: 4x4 1x19 4x10
+      - series: node_infiniband_state_id{instance="gpu03", node="gpu03", device="mlx5_0", port="1"}
+        values: 4x4 1x19 4x10
+      - series: node_infiniband_state_id{instance="gpu04", node="gpu04", device="mlx5_0", port="1"}
+        values: 4x4 1x19 4x10
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 16m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - labels: '{alertname="AifabricManyLinksDown"}'
+            value: 1
+      - expr: *firing
+        eval_time: 27m
+        exp_samples: []

@@ -270,3 +270,22 @@ tests:
       - expr: count_over_time(ALERTS[2h])
         eval_time: 30m
         exp_samples: []
+
+  - name: a fatal XID is held though another code follows within one evaluation, or the card falls silent
+    interval: 30s
+    input_series:
+      - series: 'DCGM_FI_DEV_GPU_UTIL{Hostname="n1", gpu="0", UUID="GPU-u"}'
+        values: '50x90'
+      - series: 'DCGM_FI_DEV_XID_ERRORS{Hostname="n1", gpu="0", UUID="GPU-u"}'
+        values: '0x40 48 45x50'
+      - series: 'DCGM_FI_DEV_XID_ERRORS{Hostname="n1", gpu="1", UUID="GPU-v"}'
+        values: '0x41 79 stale'
+    promql_expr_test:
+      - expr: count by (xid) (ALERTS{alertname="AifabricGpuXidFatal"})
+        eval_time: 33m
+        exp_samples:
+          - {labels: '{xid="48"}', value: 1}
+          - {labels: '{xid="79"}', value: 1}
+      - expr: ALERTS{alertname="AifabricGpuXidFatal"}
+        eval_time: 39m
+        exp_samples: []

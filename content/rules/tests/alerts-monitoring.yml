@@ -514,3 +514,52 @@ tests:
       - expr: *firing
         eval_time: 32m
         exp_samples: []
+
+  - name: a dead host that a job of ours scrapes pages for as long as it is dead, unless it never had ports
+    interval: 1m
+    input_series:
+      - series: node_infiniband_state_id{instance="gpu01", node="gpu01", device="mlx5_0", port="1"}
+        values: 4x4 stale _x74 4x10
+      - series: up{job="aifabric-node-exporter", instance="gpu01", node="gpu01"}
+        values: 1x4 0x74 1x10
+      - series: up{job="aifabric-node-exporter", instance="cpu01", node="cpu01"}
+        values: 1x4 0x84
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - labels: '{alertname="AifabricCollectorDown", node="gpu01"}'
+            value: 1
+      - expr: *firing
+        eval_time: 78m
+        exp_samples:
+          - labels: '{alertname="AifabricCollectorDown", node="gpu01"}'
+            value: 1
+      - expr: *firing
+        eval_time: 82m
+        exp_samples: []
+
+  - name: a rack that is partly back stays one alert
+    interval: 1m
+    input_series:
+      - series: up{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 1x4 0x14 1x12
+      - series: up{job="ufm-telemetry", instance="gpu02:1", ti_host="gpu02"}
+        values: 1x4 0x30
+      - series: up{job="ufm-telemetry", instance="gpu03:1", ti_host="gpu03"}
+        values: 1x4 0x30
+      - series: up{job="ufm-telemetry", instance="gpu04:1", ti_host="gpu04"}
+        values: 1x4 0x30
+      - series: PortXmitDataExtended{job="ufm-telemetry", instance="gpu01:1", ti_host="gpu01"}
+        values: 0+1x32
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - labels: '{alertname="AifabricManyCollectorsLost"}'
+            value: 1
+      - expr: *firing
+        eval_time: 32m
+        exp_samples:
+          - labels: '{alertname="AifabricManyCollectorsLost"}'
+            value: 1

@@ -780,3 +780,27 @@ tests:
         exp_samples:
           - {labels: '{direction="receive"}', value: 1}
           - {labels: '{direction="transmit"}', value: 2}
+
+  - name: A TI whose newest sample is two sweeps old still reads 100 Gb/s
+    input_series:
+      - series: 'PortXmitDataExtended{port_guid="0xb8", port_num="1"}'
+        values: 10000000000000+750000000000x10
+    promql_expr_test:
+      - expr: 'round(sum(port:aifabric_bytes:rate) * 8 / 1e9, 0.5)'
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{}', value: 100}
+
+  - name: A wait counter at its ceiling is missing, not zero
+    input_series:
+      - series: 'node_infiniband_state_id{instance="a", node="a", device="mlx5_0", port="1"}'
+        values: 4x10
+      - series: 'node_infiniband_port_transmit_wait_total{instance="a", node="a", device="mlx5_0", port="1"}'
+        values: 4294967295x10
+      - series: 'node_infiniband_port_transmit_wait_total{instance="a", node="a", device="mlx5_0", port="2"}'
+        values: 7x10
+    promql_expr_test:
+      - expr: 'sum by (port) (port:aifabric_congestion:rate)'
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{port="2"}', value: 0}

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils import static_targets
 from tests.exports import export, snapshot, targets, ti
 
 
@@ -57,3 +58,8 @@ def test_slices_may_write_at_once(tmp_path):
 def test_prometheus_3_gets_a_fallback_protocol(tmp_path):
     export(tmp_path, ti_hosts=[ti("a")], prometheus_version=3)
     assert "fallback_scrape_protocol: PrometheusText0.0.4" in (tmp_path / "prometheus/scrape.yml").read_text()
+
+
+def test_dpus_whose_names_start_alike_stay_apart():
+    entries = static_targets.parse({"dts": ["bf.gpu01", "bf.gpu02", "bf3.gpu03", "bf3.gpu03:9101"]})["dts"]
+    assert [entry["labels"]["dpu_instance"] for entry in entries] == ["bf.gpu01", "bf.gpu02", "bf3", "bf3"]

@@ -26,14 +26,14 @@ flap_count:
   kind: number
   min: 1
   max: 1000
-  description: Falls of a link within flap_window that count as flapping.
+  description: Falls of a link within flap_window that count as flapping. As many bursts of symbol errors alert too.
   source: gpud, InfiniBand port flaps
 flap_window:
   default: 1h
   kind: duration
   min: 1m
   max: 1d
-  description: The span in which falls are counted, and so how long the alert outlasts them.
+  description: The span in which falls and bursts are counted, and so how long the alert outlasts them. Keep it above port_fault_for.
   source: ours
 link_recoveries_per_minute:
   default: 5

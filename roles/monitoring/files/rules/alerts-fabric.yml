@@ -52,12 +52,23 @@ groups:
             or port:aifabric_errors:rate{counter="link_recovery"} * 60 > ${link_recoveries_per_minute}
           )
 
+      # Bursts with calm between them would never last long enough to alert, so they are counted like a link's falls.
+      - record: port:aifabric_symbol_excess:group
+        expr: |
+          group without (counter, stage) (
+            port:aifabric_errors:rate{counter="symbol"} * 3600 > ${symbol_errors_per_hour}
+          )
+
+      - record: port:aifabric_symbol_burst:group
+        expr: port:aifabric_symbol_excess:group unless port:aifabric_symbol_excess:group offset ${evaluation_interval}
+
       - record: port:aifabric_fault:group
         labels:
           fault: symbol_errors
         expr: |
-          group without (counter, stage) (
-            port:aifabric_errors:rate{counter="symbol"} * 3600 > ${symbol_errors_per_hour}
+          group without () (
+            port:aifabric_symbol_excess:group
+            or count_over_time(port:aifabric_symbol_burst:group[${flap_window}]) >= ${flap_count}
           )
 
       - record: port:aifabric_fault:group
@@ -156,6 +167,7 @@ groups:
           or count_values without () ("since", port:aifabric_fault_since:timestamp{fault!="link_down"})
 
       # A TI does not say which ports share a host or a cable, so with one of its links any second makes a wave.
+      # A wave lasts until its last port is mended.
       - record: wave:aifabric_faulty_ports:count
         expr: |
           sum by (fault, since) (place:aifabric_faulty_ports:count)
@@ -163,8 +175,9 @@ groups:
             count by (fault, since) (place:aifabric_faulty_ports:count) > ${wave_size}
             or (
               count by (fault, since) (place:aifabric_faulty_ports:count) > 1
-              and on (fault, since) place:aifabric_faulty_ports:count{fault="link_down", exporter="ti"}
+              and on (fault, since) place:aifabric_faulty_ports:count{fault=~"link_down|flapping", exporter="ti"}
             )
+            or wave:aifabric_faulty_ports:count
           )
 
       - record: place:aifabric_lone_fault:group

@@ -7,7 +7,7 @@ groups:
     interval: ${evaluation_interval}
     rules:
       # A DPU has a target for each DPF revision during a rollout, and one that answers is enough. A DPU whose host is
-      # unknown stands for it. A host's own exporters belong to others' jobs, so they are known only by their ports.
+      # unknown stands for it. A host's own exporters are known by their ports, and to be down only in a job of ours.
       - record: collector:aifabric_up:max
         expr: |
           max by (exporter, collector, node) (
@@ -25,7 +25,11 @@ groups:
               "node", "$1", "ti_host", "(.+)")
             or label_replace(label_replace(
               group by (node) (port:aifabric_capacity_bytes:max{exporter=~"node_exporter|spiderpool"})
-              or group by (node) (port:aifabric_link_up:max{exporter=~"node_exporter|spiderpool"}),
+              or group by (node) (port:aifabric_link_up:max{exporter=~"node_exporter|spiderpool"})
+              or (
+                max by (node) (up{job=~"aifabric-node-exporter|aifabric-spiderpool"}) == 0
+                and on (node) last_over_time(collector:aifabric_up:max{exporter="host"}[15m])
+              ),
               "exporter", "host", "", ""),
               "collector", "$1", "node", "(.+)")
           )
@@ -126,7 +130,9 @@ groups:
           )
 
       - record: wave:aifabric_faulty_nodes:count
-        expr: count_values by (fault) ("since", node:aifabric_fault_since:timestamp) > ${wave_size}
+        expr: |
+          count_values by (fault) ("since", node:aifabric_fault_since:timestamp) > ${wave_size}
+          or count_values by (fault) ("since", node:aifabric_fault_since:timestamp) and wave:aifabric_faulty_nodes:count
 
       - record: node:aifabric_lone_fault:group
         expr: |

@@ -368,11 +368,15 @@ groups:
           )
           unless on (node, device, port) port:aifabric_errors:rate{exporter="spiderpool", counter="retransmit"}
 
+      # The kernel's counter stops at 32 bits, and would then read as no congestion.
       - record: port:aifabric_congestion:rate
         labels: {exporter: node_exporter, counter: transmit_wait}
         expr: |
           max by (node, device, port) (
-            rate(node_infiniband_port_transmit_wait_total[${rate_window}])
+            (
+              rate(node_infiniband_port_transmit_wait_total[${rate_window}])
+              unless node_infiniband_port_transmit_wait_total == 4294967295
+            )
             * on (instance, device) group_left (node) device:aifabric_node:info
           )
 
@@ -556,7 +560,7 @@ groups:
         expr: |
           max by (dpu_instance, device, counter) (
             label_replace(
-              label_replace(rate(port_xmit_wait{dpu_instance!=""}[${rate_window}]), "counter", "transmit_wait", "", "")
+              label_replace(rate(port_xmit_wait{dpu_instance!=""}[${rate_window}]) unless port_xmit_wait == 4294967295, "counter", "transmit_wait", "", "")
               or label_replace(rate(hw_np_ecn_marked_roce_packets{dpu_instance!=""}[${rate_window}]), "counter", "ecn_marked", "", "")
               or label_replace(rate(np_ecn_marked_roce_packets{dpu_instance!=""}[${rate_window}]), "counter", "ecn_marked", "", "")
               or label_replace(rate(hw_np_cnp_sent{dpu_instance!=""}[${rate_window}]), "counter", "cnp_sent", "", "")
@@ -629,14 +633,15 @@ groups:
           * on (dpu_instance) group_left (dpu, node) dpu:aifabric_target:info
 
       # TIs. GUIDs come with and without 0x and leading zeros, and two TIs may hold one port.
+      # A TI stamps its own samples, and rate() reads low once the newest is older than the gap between two.
       # Traffic falls back to the long window only where the short one has too few samples.
       - record: port:aifabric_bytes:rate
         labels: {exporter: ti}
         expr: |
           max by (device, port, direction) (label_replace(label_replace(
             max by (port_guid, port_num, direction) (
-              label_replace(rate(PortRcvDataExtended{port_guid!=""}[${rate_window}]), "direction", "receive", "", "")
-              or label_replace(rate(PortXmitDataExtended{port_guid!=""}[${rate_window}]), "direction", "transmit", "", "")
+              label_replace(irate(PortRcvDataExtended{port_guid!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(irate(PortXmitDataExtended{port_guid!=""}[${rate_window}]), "direction", "transmit", "", "")
               or on (port_guid, port_num, direction) (
                 label_replace(rate(PortRcvDataExtended{port_guid!=""}[${ti_rate_window}]), "direction", "receive", "", "")
                 or label_replace(rate(PortXmitDataExtended{port_guid!=""}[${ti_rate_window}]), "direction", "transmit", "", "")
@@ -650,8 +655,8 @@ groups:
         expr: |
           max by (device, port, direction) (label_replace(label_replace(
             max by (port_guid, port_num, direction) (
-              label_replace(rate(PortRcvPktsExtended{port_guid!=""}[${rate_window}]), "direction", "receive", "", "")
-              or label_replace(rate(PortXmitPktsExtended{port_guid!=""}[${rate_window}]), "direction", "transmit", "", "")
+              label_replace(irate(PortRcvPktsExtended{port_guid!=""}[${rate_window}]), "direction", "receive", "", "")
+              or label_replace(irate(PortXmitPktsExtended{port_guid!=""}[${rate_window}]), "direction", "transmit", "", "")
               or on (port_guid, port_num, direction) (
                 label_replace(rate(PortRcvPktsExtended{port_guid!=""}[${ti_rate_window}]), "direction", "receive", "", "")
                 or label_replace(rate(PortXmitPktsExtended{port_guid!=""}[${ti_rate_window}]), "direction", "transmit", "", "")
