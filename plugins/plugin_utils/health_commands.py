@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from ansible import context
+from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.splitter import parse_kv
 
 from ..module_utils.health.commands import Commands
@@ -19,32 +18,33 @@ PLACES = (
     *("utm_host", "utm_url", "utm_mode", "utm_image", "ufm_telemetry_image", "telemetry_data_root"),
     *("telemetry_docker_host", "telemetry_kubeconfig", "monitoring_prometheus_url", "monitoring_chart"),
 )
-OF_THIS_RUN = ("telemetry_report_dir", "telemetry_hostlist_file", "health_wait")
+NOT_NEEDED = ("telemetry_report_dir", "telemetry_hostlist_file", "health_wait", "_raw_params")
 
 
 def commands_like_this_run(variables: Mapping[str, Any], templar: Any) -> Commands:
     path, text = (
         str(templar.template(variables.get(f"telemetry_hostlist_{form}")) or "").strip() for form in ("file", "text")
     )
-    options = [] if "awx_job_id" in variables else _files(variables)  # a job's files vanish with it
+    has_files = "awx_job_id" not in variables  # a job's files vanish with it
+    options, left_out = _inventories(variables) if has_files else [], set()
+    for given in context.CLIARGS.get("extra_vars") or ():  # in their order, since the last one wins
+        options += ["-e", given] if has_files and given.startswith("@") else []
+        for name, value in _typed_variables(given).items():
+            if name in PLACES and _is_plain(value):
+                options += ["-e", f"{name}={value}"]
+            elif name.isidentifier() and name not in NOT_NEEDED:
+                left_out.add(name)
     options += ["-e", f"telemetry_hostlist_file={path!r}"] if path else []
-    typed = _typed_variables()
-    places = {name: value for name, value in typed.items() if name in PLACES and _is_plain(value)}
-    options += [word for name, value in places.items() for word in ("-e", f"{name}={value}")]
     options += ["--user", user] if (user := context.CLIARGS.get("remote_user")) else []
     options += ["--become"] if context.CLIARGS.get("become") else []
-    return Commands(options, from_hostlist=bool(path or text), left_out=sorted(typed.keys() - {*places, *OF_THIS_RUN}))
+    return Commands(options, from_hostlist=bool(path or text), left_out=sorted(left_out))
 
 
-def _typed_variables() -> dict[str, Any]:
-    typed: dict[str, Any] = {}
-    for given in context.CLIARGS.get("extra_vars") or ():
-        if given.startswith("{"):
-            with contextlib.suppress(ValueError):  # YAML
-                typed.update(json.loads(given))
-        elif not given.startswith(("@", "[")):
-            typed.update(parse_kv(given))
-    return {name: value for name, value in typed.items() if name.isidentifier() and name != "_raw_params"}
+def _typed_variables(given: str) -> Mapping[str, Any]:
+    """Ansible has read the same text, so it is valid."""
+    if given.startswith("@"):
+        return {}
+    return dict(DataLoader().load(given) if given.startswith("{") else parse_kv(given))
 
 
 def _is_plain(value: Any) -> bool:
@@ -52,9 +52,6 @@ def _is_plain(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[\w.:/~+\[\]-]+", value))
 
 
-def _files(variables: Mapping[str, Any]) -> list[str]:
+def _inventories(variables: Mapping[str, Any]) -> list[str]:
     sources = [str(each) for each in variables.get("ansible_inventory_sources") or []]
-    options = [word for each in sources if "," in each or os.path.exists(each) for word in ("-i", each)]
-    for given in context.CLIARGS.get("extra_vars") or ():
-        options += ["-e", given] if given.startswith("@") else []
-    return options
+    return [word for each in sources if "," in each or os.path.exists(each) for word in ("-i", each)]

@@ -16,6 +16,8 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..errors import InvalidInput
+from ..monitoring import ti_targets
 from . import dpu_chain
 from .commands import Commands
 from .dpu_chain import DpuChain
@@ -43,7 +45,8 @@ class Diagnosis:
 def awaited(evidence: Json) -> dict[str, Json]:
     """By Prometheus, the TIs and DPUs to ask it about."""
     asked: dict[str, Json] = {
-        each["name"]: {"tis": _further_tis(evidence, each), "dpus": []} for each in evidence["prometheuses"]
+        each["name"]: {"tis": list(filter(_is_target, _further_tis(evidence, each))), "dpus": []}
+        for each in evidence["prometheuses"]
     }
     chain = TiChain(evidence, Commands(), {})
     for host in evidence["hosts"]:
@@ -57,8 +60,17 @@ def awaited(evidence: Json) -> dict[str, Json]:
 
 def _further_tis(evidence: Json, prometheus: Json) -> list[str]:
     """Those that are expected by name, and that no host of the run accounts for."""
-    known = {ti["target"] for host in evidence["hosts"] for ti in host["instances"]}
+    hosts = [host for host in evidence["hosts"] if host["prometheus"] == prometheus["name"]]
+    known = {ti["target"] for host in hosts for ti in host["instances"]}
     return [name for name in dict.fromkeys(prometheus["expected_tis"]) if name not in known]
+
+
+def _is_target(name: str) -> bool:
+    try:
+        ti_targets.target(*ti_targets.split(name))
+    except InvalidInput:
+        return False
+    return True
 
 
 def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis:
@@ -73,7 +85,9 @@ def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis
     hosts = [chain.follow(host, findings) for host in evidence["hosts"]]
     for each in evidence["prometheuses"]:
         for name in _further_tis(evidence, each):
-            findings.follow("ti", each["owner"], name, scrapes[each["name"]].steps("TI", name, add="", add_all=""))
+            steps = scrapes[each["name"]].steps("TI", name, add="", add_all="")
+            malformed = unchecked(["target"], name, "Give each of monitoring_expected_tis as host:port.")
+            findings.follow("ti", each["owner"], name, steps if _is_target(name) else malformed)
     utms = [services.utm(utm) for utm in evidence["utms"]]
     for key, judge in (
         ("clusters", services.cluster),

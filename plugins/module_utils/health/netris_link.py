@@ -46,14 +46,14 @@ class NetrisLink:
                         yield name, server, broken("netris_unregistered", detail, register, owner=controller["name"])
 
     def _judge(self, owner: str, dpu: Json) -> Step:
-        if owner in self._blind:
+        if owner in self._blind and dpu["health"] == UNKNOWN:
             return Step("netris", UNKNOWN, detail="This Netris has no view of heartbeats.", subject=owner, owner=owner)
         detail = f"{dpu['name']} is {dpu['health']}: {' '.join(dpu['problems'])}"
         if dpu["health"] == "ok":
             return Step("netris")
         if dpu["heartbeat"] == "ok" and dpu["health"] == UNKNOWN:
             return Step("netris", UNKNOWN, detail=detail, subject=dpu["name"], owner=owner)
-        code = "netris_unhealthy" if dpu["heartbeat"] == "ok" else "netris_no_heartbeat"
+        code = "netris_unhealthy" if dpu["heartbeat"] == "ok" or owner in self._blind else "netris_no_heartbeat"
         return broken(code, detail, subject=dpu["name"], owner=owner)
 
 

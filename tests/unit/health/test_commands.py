@@ -13,8 +13,8 @@ def test_commands_repeat_no_secret_and_no_file_of_an_awx_job(tmp_path, monkeypat
 
 
 def test_commands_repeat_where_things_are_and_name_what_they_leave_out(monkeypatch):
-    given = ("utm_host=gpu01 utm_password=secret", '{"utm_image": "/srv/utm.tar"}', "utm_url=http://u:secret@gpu01")
-    monkeypatch.setattr(context, "CLIARGS", {"extra_vars": (*given, "telemetry_report_dir=report")})
+    given = ("utm_host=gpu01 utm_password=secret", "{utm_image: /srv/utm.tar}", "utm_url=http://u:secret@gpu01")
+    monkeypatch.setattr(context, "CLIARGS", {"extra_vars": (*given, "@last.yml", "telemetry_report_dir=report")})
     commands = commands_like_this_run({}, Templar(loader=DataLoader()))
-    assert commands.options == ["-e", "utm_host=gpu01", "-e", "utm_image=/srv/utm.tar"]
+    assert commands.options == ["-e", "utm_host=gpu01", "-e", "utm_image=/srv/utm.tar", "-e", "@last.yml"]
     assert commands.left_out == ["utm_password", "utm_url"]

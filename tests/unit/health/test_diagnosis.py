@@ -187,6 +187,9 @@ def test_a_ti_that_is_expected_by_name_is_asked_for_and_judged(site):
     site.prometheus["fresh_tis"] += ["other:1", "other:2"]
     site.spoil("TI", "other:2", "no_target")
     assert site.causes() == [("target_missing", "other:2")]
+    site.expected_tis = ["portless"]
+    assert "portless" not in awaited(site.evidence())["monitoring"]["tis"]
+    assert [entry["subject"] for entry in site.health()["unknown"]] == ["portless"]
 
 
 def test_the_summary_says_when_no_rule_is_loaded_or_all_tis_are_paused(site):
@@ -206,3 +209,5 @@ def test_a_netris_without_a_view_of_heartbeats_blames_no_dpu(site):
         dpu.update(health="unknown", heartbeat="unknown")
     health = site.health()
     assert (health["faults"], [entry["subject"] for entry in health["unknown"]]) == ([], ["netris"])
+    site.netris["dpus"][0].update(health="critical", problems=["105 C"])
+    assert site.causes() == [("netris_unhealthy", "dpu1@dpu0")]
