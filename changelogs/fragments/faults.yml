@@ -8,3 +8,6 @@ bugfixes:
   - A call to UTM that a restart of UTM or of the TI has undone is sent once more, instead of failing the wait.
   - A first deployment refuses a folder under the data root that holds another program's files, which a later purge
     would have deleted.
+  - The playbook ``upgrade`` goes on after UTM has lost the members that could cover for the first batch.
+  - A container that fails on a full disk is reported with that cause.
+  - When UTM reports a TI as down, the failure adds the cause that its host shows.

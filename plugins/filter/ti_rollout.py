@@ -22,6 +22,11 @@ options:
     description: Whether running instances are paused for their restart.
     type: bool
     default: false
+  others:
+    description: The routes of that UTM's hosts in other batches.
+    type: list
+    elements: dict
+    default: []
 """
 
 EXAMPLES = r"""
@@ -36,6 +41,7 @@ _value:
     - C(members) has each host's members for M(aifabric.telemetry.utm_members).
     - C(work) has, for each host with any, the C(intents) for M(aifabric.telemetry.ufm_telemetry_intents), and C(steps)
       with each instance's C(port), C(member), C(pause), C(resume) and C(wave). Wave 2 covers a group during wave 1.
+    - C(cover) has members of O(others) that UTM lacks, to add before a group's only running instance is paused.
     - C(settled) is true when no host has work, and UTM shows every instance as running or paused in its group.
   type: dict
 """

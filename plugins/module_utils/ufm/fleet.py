@@ -48,11 +48,13 @@ def leaders(routes: Routes) -> Json:
     return {"utm_url": by_utm, "stack": list(by_stack.values())}
 
 
-def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: bool = False) -> Json:
+def rollout(
+    routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: bool = False, others: Routes = ()
+) -> Json:
     """What to tell one UTM about its hosts' TIs, by host. `members` is None where UTM could not be read.
 
     With `pause`, running TIs that will restart are paused first. That takes a second wave where one would leave a
-    group with none running.
+    group with none running. Where a single TI runs, one of `others` that UTM has lost can be added to cover for it.
     """
     seen = {canonical_url(m["url"]): Member(m["url"], m["group"], m["status"]) for m in members or []}
     wanted: dict[str, list[Json]] = {}
@@ -84,12 +86,26 @@ def rollout(routes: Routes, members: Sequence[Mapping[str, Any]] | None, pause: 
                 resuming.add(member.group)
         if intents or route["intents"] or any(ti["action"] != "none" for ti in route["actions"]):
             work[route["host"]] = {"intents": intents, "steps": steps}
+    cover = []
     for group, steps in pausing.items():
         running = sum(member.group == group and member.status == "running" for member in seen.values())
         if len(steps) == running and (running > 1 or group in resuming):
             steps[-1]["wave"] = 2
+        elif running == 1:
+            cover += _lost_members(others, seen, steps[0]["member"]["group"])[:1]
     settled = not work and all(_is_settled(route, None if members is None else seen) for route in routes)
-    return {"members": wanted, "work": work, "settled": settled}
+    return {"members": wanted, "work": work, "settled": settled, "cover": cover}
+
+
+def _lost_members(routes: Routes, seen: Mapping[str | None, Member], group: str | None) -> list[Json]:
+    return [
+        {**listed, "state": "running"}
+        for route in routes
+        for ti, listed in zip(route["actions"], route["members"])
+        if ti["action"] in ("none", "recreate")
+        and listed["group"] == group
+        and canonical_url(listed["url"]) not in seen
+    ]
 
 
 def _is_settled(route: Mapping[str, Any], seen: Mapping[str | None, Member] | None) -> bool:

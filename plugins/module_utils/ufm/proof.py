@@ -6,7 +6,7 @@ from typing import Callable
 
 from ..errors import NotYet, TelemetryError
 from ..waiting import wait_for
-from . import containers, ini
+from . import containers, disk, ini
 from .engine import Engine
 from .services import Answer, Service
 
@@ -41,4 +41,7 @@ def with_log(engine: Engine, service: Service, container_id: str, error: Telemet
         pairs += ini.values(text).items()
     known = ini.secrets(pairs)
     log = ini.scrub(containers.last_lines(engine, container_id), known)
-    return TelemetryError(ini.scrub(f"{error} Its log ends with:\n", known) + log[-4000:])
+    # A program need not say that its disk is full.
+    places = dict.fromkeys(map(str, (service.folder.path, service.folder.place("data", service.data_dir))))
+    full = disk.shortages([disk.Need(place, disk.MB, service.name, "move that folder") for place in places])
+    return TelemetryError(ini.scrub(" ".join([*full, f"{error} Its log ends with:\n"]), known) + log[-4000:])

@@ -13,12 +13,14 @@
   ansible.builtin.import_tasks: register.yml
   vars:
     _ufm_telemetry_members: []
-    _ufm_telemetry_known: "{{ ufm_telemetry_leaving_hosts | select('in', hostvars) | map('extract', hostvars) | list }}"
+    _ufm_telemetry_leaving: >-
+      {{ groups['all'] | select('match', '(?i)(' ~ ufm_telemetry_leaving_hosts | map('regex_escape') | join('|') ~ ')$') | list }}
+    _ufm_telemetry_known: "{{ _ufm_telemetry_leaving | map('extract', hostvars) | list }}"
     _ufm_telemetry_addresses: >-
       {{ _ufm_telemetry_known | map(attribute='ufm_telemetry_address', default='') | select | list
       + _ufm_telemetry_known | map(attribute='ansible_host', default='') | select | list }}
     # A replacement may have taken over a retired host's address.
-    _ufm_telemetry_in_use: "{{ _ufm_telemetry_routes | rejectattr('host', 'in', ufm_telemetry_leaving_hosts) | map(attribute='address') | list }}"
+    _ufm_telemetry_in_use: "{{ _ufm_telemetry_routes | rejectattr('host', 'in', _ufm_telemetry_leaving) | map(attribute='address') | list }}"
     _ufm_telemetry_members_options:
       absent_hosts: "{{ (ufm_telemetry_leaving_hosts + _ufm_telemetry_addresses) | difference(_ufm_telemetry_in_use) }}"
     _ufm_telemetry_ti_hosts: "{{ dict(ufm_telemetry_leaving_hosts | product([[]])) | dict2items('host', 'instances') }}"

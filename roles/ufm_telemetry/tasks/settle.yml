@@ -1,6 +1,7 @@
 ---
-- name: Require this host's members
-  ansible.builtin.import_tasks: require_utm.yml
+- name: Judge a call to UTM that failed
+  ansible.builtin.include_tasks: unsettled.yml
+  when: _ufm_telemetry_failure is truthy
 
 - name: Clear
   ansible.builtin.import_tasks: clear.yml

@@ -1,4 +1,11 @@
 ---
+- name: Find cover for a group's only running instance
+  ansible.builtin.include_tasks: tell_utm.yml
+  vars:
+    _ufm_telemetry_step: Add an instance that UTM has lost
+    _ufm_telemetry_members: "{{ _ufm_telemetry_plan.cover }}"
+  when: _ufm_telemetry_leads and _ufm_telemetry_plan.cover is truthy
+
 - name: Require a readable UTM
   ansible.builtin.import_tasks: require_utm.yml
   any_errors_fatal: true

@@ -77,6 +77,9 @@ _ufm_telemetry_leader: "{{ _ufm_telemetry_leaders.utm_url[_ufm_telemetry_route.u
 _ufm_telemetry_leads: "{{ _ufm_telemetry_leader == inventory_hostname }}"
 _ufm_telemetry_failure: "{{ hostvars[_ufm_telemetry_leader]._ufm_telemetry_utm_failure }}"
 
+# After explain.yml: the end of a message.
+_ufm_telemetry_because: "{{ ' On this host: ' ~ _ufm_telemetry_cause if _ufm_telemetry_cause | default('') else '' }}"
+
 # After rollout.yml: its plan, and this host's part. The host that made it may have failed since.
 _ufm_telemetry_plan: "{{ hostvars[_ufm_telemetry_planners[_ufm_telemetry_route.utm_url]]._ufm_telemetry_rollout }}"
 _ufm_telemetry_work: "{{ _ufm_telemetry_plan.work[inventory_hostname] | default({}) }}"

@@ -115,3 +115,14 @@ def test_intents_are_stored_and_cleared(tmp_path):
     assert [store({8123: "running"}), store({"8123": "running"}), store({})] == [True, False, True]
     assert list((tmp_path / "root").iterdir()) == []
     assert "running or paused" in modules.fail("ufm_telemetry_intents", data_root=tmp_path, intents={1: "x"})["msg"]
+
+
+def test_a_ti_that_utm_has_lost_covers_for_the_only_one_that_runs():
+    others = [route("b", "create"), route("c", "none", group="other"), route("d", "recreate", "none")]
+
+    def cover(*members):
+        return rollout([route("a", "recreate")], members, pause=True, others=others)["cover"]
+
+    assert cover(member("http://a:1", "running")) == [{"url": "http://d:1", "group": None, "state": "running"}]
+    assert cover(member("http://a:1", "running"), member("http://d:2", "running")) == []
+    assert cover(member("http://a:1", "running"), member("http://d:1", "paused"), member("http://d:2", "down")) == []
