@@ -8,7 +8,6 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..errors import InvalidInput
@@ -50,8 +49,7 @@ class _Span(NamedTuple):
     width: int
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(NamedTuple):
     """A valid line, not yet expanded. Its hosts are texts[0] + a number of ranges[0] + texts[1] + ..."""
 
     texts: tuple[str, ...]
