@@ -53,6 +53,5 @@ class InventoryModule(WholeInventory):
 
     def populate(self, path: str, settings: Mapping[str, Any], use_cache: bool) -> None:
         source = os.path.join(os.path.dirname(path), os.path.expanduser(self.get_option("path")))
-        hosts = hostlist.host_variables(hostlist.read(source))
-        for host in list(hosts):
-            self.add_host(host, [GROUP], hosts.pop(host))  # Ansible keeps a copy, so ours can go
+        for host, variables in hostlist.host_variables(hostlist.read(source)).items():
+            self.add_host(host, [GROUP], variables)

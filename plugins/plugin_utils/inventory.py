@@ -60,8 +60,11 @@ class WholeInventory(BaseInventoryPlugin, Constructable):
         """Also applies the options compose, groups and keyed_groups."""
         for group in groups:
             self.inventory.add_host(host, group=self.inventory.add_group(group))
+        # The inventory's own set_variable makes a tagged copy of every value, which is dear for a large fleet.
+        # Without tags a value is data, never a template.
+        added = self.inventory.get_host(host)
         for name, value in variables.items():
-            self.inventory.set_variable(host, name, value)
+            added.set_variable(name, value)
         strict = self.get_option("strict")
         self._set_composite_vars(self.get_option("compose"), {**variables, "inventory_hostname": host}, host, strict)
         self._add_host_to_composed_groups(self.get_option("groups"), variables, host, strict)
