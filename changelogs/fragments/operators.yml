@@ -4,6 +4,7 @@ minor_changes:
     ``telemetry_report_dir``. It logs in to each TI's host. Like ``site``, it also fails when UTM does not answer, rules are
     missing, or a DPU that should run DTS has no endpoint.
   - Every playbook ends with what changed and where to look.
+  - The role ``monitoring`` and the playbook ``export`` warn of a rate window too short for two scrapes or evaluations.
   - Variables may be text, blank or null, as surveys send them. Nonsense is refused by the variable's name.
   - The folder ``awx`` holds job templates, surveys, credential types, a workflow and an example project.
 bugfixes:

@@ -62,7 +62,7 @@ def export(options: Json, *, check_mode: bool) -> Json:
     ]
     removed = [change.name for change in changes if change.after is None]
     result = {"changed": bool(changes), "dest": str(root), "files": files, "removed": removed}
-    return {**result, "diff": diff, "warnings": scrapes.warnings()}
+    return {**result, "diff": diff, "warnings": scrapes.warnings() + chosen.warnings(scrapes.intervals())}
 
 
 class ActionModule(ActionBase):

@@ -11,6 +11,13 @@ description:
   - Fails with all faults of the options at once.
 extends_documentation_fragment:
   - aifabric.telemetry.bundle
+options:
+  scrape_intervals:
+    description:
+      - The seconds between scrapes of C(dts), C(exporters) and C(ti). The lookup warns of a rate window that cannot
+        hold two of them, or two evaluations of the rules.
+    type: dict
+    default: {}
 """
 
 EXAMPLES = r"""
@@ -33,21 +40,27 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.lookup import LookupBase
+from ansible.utils.display import Display
 
 from ..module_utils.errors import TelemetryError
 from ..module_utils.monitoring import bundle
 from ..plugin_utils.plain import plain
 from ..plugin_utils.shipped import LIBRARY
 
+OPTIONS: dict[str, Any] = {**bundle.OPTIONS, "scrape_intervals": {"type": "dict", "default": {}}}
+
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **options: Any) -> list[dict[str, Any]]:
         given = {name: value for name, value in plain(options).items() if value not in (None, "")}
-        checked = ArgumentSpecValidator(bundle.OPTIONS).validate(given)
+        checked = ArgumentSpecValidator(OPTIONS).validate(given)
         faults = checked.error_messages + (["It takes no terms: name the parts in content."] if terms else [])
         if not faults:
             try:
-                return [bundle.assemble(LIBRARY, checked.validated_parameters).for_cluster()]
+                chosen = bundle.assemble(LIBRARY, checked.validated_parameters)
+                for warning in chosen.warnings(checked.validated_parameters["scrape_intervals"]):
+                    Display().warning(warning)
+                return [chosen.for_cluster()]
             except TelemetryError as error:
                 faults = [str(error)]
         raise AnsibleLookupError(" ".join(faults))

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InvalidInput, TelemetryError
 from ..kube import Json
-from . import alert_labels, dashboards, rules
+from . import alert_labels, dashboards, rules, windows
 from .library import Library
 from .parameters import render, resolve
 
@@ -31,6 +31,11 @@ class Bundle:
     dashboards: dict[str, str]
     own_rules: RuleFiles
     own_dashboards: dict[str, str]
+    thresholds: dict[str, str]
+
+    def warnings(self, scrape_intervals: Mapping[str, Any]) -> list[str]:
+        found = windows.too_short(self.thresholds, scrape_intervals)
+        return found if self.rules else []
 
     def for_cluster(self) -> Json:
         """The options `rules` and `dashboards` of monitoring_content."""
@@ -67,6 +72,7 @@ def assemble(library: Library, options: Mapping[str, Any]) -> Bundle:
         boards,
         {name: alert_labels.add(groups, labels) for name, groups in own_rules.items()},
         own_boards,
+        values,
     )
 
 

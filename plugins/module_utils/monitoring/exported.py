@@ -52,6 +52,15 @@ class Scrapes:
         jobs = [(self.ti_job, tis), *((job, self.static[name]) for name, job in _STATIC_JOBS.items())]
         return _NOTICE + dump_yaml({"scrape_configs": [self._config(job, found) for job, found in jobs if found]})
 
+    def intervals(self) -> dict[str, int]:
+        """The seconds between scrapes, for each kind of target that this run has."""
+        static = {
+            "dts" if name == "dts" else "exporters": job.interval
+            for name, job in _STATIC_JOBS.items()
+            if self.static[name]
+        }
+        return {**static, "ti": self.ti_job.interval} if any(self.ti_hosts.values()) else static
+
     def warnings(self) -> list[str]:
         targets = [entry["targets"][0] for entries in self.ti_hosts.values() for entry in entries]
         local = [target for target in targets if is_loopback(ti_targets.split(target)[0].strip("[]"))]

@@ -98,7 +98,11 @@ _monitoring_content_defaults: >-
 # A lookup's result is neither templated again nor printed, so the braces of alerts and dashboards stay as they are.
 _monitoring_bundle: >-
   {{ lookup('aifabric.telemetry.monitoring_bundle', content=_monitoring_content, thresholds=monitoring_thresholds,
-            alert_labels=monitoring_alert_labels, rules=monitoring_rules, dashboards=monitoring_dashboards) }}
+            alert_labels=monitoring_alert_labels, rules=monitoring_rules, dashboards=monitoring_dashboards,
+            scrape_intervals=_monitoring_scrape_intervals) }}
+_monitoring_scrape_intervals: >-
+  {{ {'dts': _monitoring_dts_scrape_interval, 'ti': _monitoring_ti_scrape_interval}
+     | combine({'exporters': _monitoring_exporter_scrape_interval} if _monitoring_exporters else {}) }}
 
 # Another host, such as Netris's, looks for DTS where the stack's own host does.
 _monitoring_dts_place:

@@ -35,3 +35,13 @@ def test_a_bad_threshold_is_refused_before_the_cluster_is_asked(tmp_path):
     run = play(tmp_path / "play.yml", variables=variables, succeed=False)
     assert "rate_window is 5, and must be a duration" in run.failures()
     assert "Find the DTS services" not in run.output
+
+
+def test_a_scrape_interval_that_empties_the_rates_is_warned_of_once(tmp_path):
+    (tmp_path / "play.yml").write_text(PLAY.replace("TASKS", "check"))
+    assert "too short" not in play(tmp_path / "play.yml").output
+    slow = {f"monitoring_{kind}_scrape_interval": "300" for kind in ("dts", "ti", "exporter")}
+    run = play(tmp_path / "play.yml", variables={**slow, "monitoring_exporters": "none"})
+    said = " ".join(run.output.split())
+    assert said.count("too short") == 1
+    assert "rate_window is 5m, too short for two scrapes of DTS, which are 300 s apart" in said

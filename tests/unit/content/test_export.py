@@ -63,3 +63,13 @@ def test_prometheus_3_gets_a_fallback_protocol(tmp_path):
 def test_dpus_whose_names_start_alike_stay_apart():
     entries = static_targets.parse({"dts": ["bf.gpu01", "bf.gpu02", "bf3.gpu03", "bf3.gpu03:9101"]})["dts"]
     assert [entry["labels"]["dpu_instance"] for entry in entries] == ["bf.gpu01", "bf.gpu02", "bf3", "bf3"]
+
+
+def test_a_short_window_is_warned_of_only_for_rules_and_targets_that_are_there(tmp_path):
+    short = {"thresholds": {"evaluation_interval": "10s", "rate_window": "45s"}, "ti_scrape_interval": 600}
+    both = {"targets": {"dts": "bf1"}, "ti_hosts": [ti("gpu01")]}
+    assert export(tmp_path, content="rules-pods", **short)["warnings"] == []
+    assert export(tmp_path, content="none", **short, **both)["warnings"] == []
+    dts, tis = export(tmp_path, content="rules-pods", **short, **both)["warnings"]
+    assert dts.startswith("rate_window is 45s, too short for two scrapes of DTS")
+    assert tis.startswith("ti_rate_window is 15m, too short for two scrapes of the TIs")

@@ -1,0 +1,34 @@
+"""Rate windows against the time between samples."""
+
+import pytest
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.windows import too_short
+
+DEFAULTS = {"evaluation_interval": "1m", "rate_window": "5m", "ti_rate_window": "15m"}
+
+
+@pytest.mark.parametrize(
+    ("name", "longest", "remedy"),
+    [
+        ("dts", 150, "rate_window to 604s"),
+        ("exporters", 150, "rate_window to 604s"),
+        ("ti", 450, "ti_rate_window to 1804s"),
+    ],
+)
+def test_a_window_must_hold_two_scrapes(name, longest, remedy):
+    assert too_short(DEFAULTS, {name: longest}) == []
+    [warning] = too_short(DEFAULTS, {name: str(longest + 1)})
+    assert f"Set the threshold {remedy}," in warning
+
+
+def test_a_window_must_hold_two_evaluations():
+    assert too_short({**DEFAULTS, "rate_window": "2m"}, {}) == []
+    [warning] = too_short({**DEFAULTS, "rate_window": "1m59s"}, {})
+    assert "two evaluations of the rules, which are 60 s apart" in warning
+
+
+@pytest.mark.parametrize("intervals", [{"dpu": 30}, {"dts": "30s"}, {"dts": None}, {"dts": True}])
+def test_an_unknown_source_or_interval_is_refused(intervals):
+    with pytest.raises(InvalidInput, match="Give whole seconds for any of dts, exporters, ti"):
+        too_short(DEFAULTS, intervals)
