@@ -1,7 +1,7 @@
 """One story, told in order."""
 
 from tests.lab import observe
-from tests.lab.hosts import Host, ti_archive, utm_archive
+from tests.lab.hosts import Host, all_hosts, ti_archive, utm_archive
 
 HOSTS = "gpu[01-03]:8123:mlx5_0"
 RUNNING = {f"gpu0{n}:8123": "Running" for n in (1, 2, 3)}
@@ -19,6 +19,21 @@ def test_three_hosts_upgrade_with_no_gap_in_coverage(lab, fabric):
     assert observe.members() == RUNNING
     assert len(observe.images(lab) - old) == len(observe.images(lab)) == 1
     assert fabric("upgrade", HOSTS, ufm_telemetry_image=ti_archive("2.0")).hosts("changed") == set()
+
+
+def test_check_mode_names_the_hosts_to_upgrade_and_touches_nothing(lab, fabric):
+    def state():
+        images = {host.name: sorted(host.docker("image", "ls", "--quiet").split()) for host in all_hosts(lab)}
+        return observe.containers(lab), observe.members(), images
+
+    before = state()
+    new = {"ufm_telemetry_image": ti_archive("3.1"), "utm_image": utm_archive("2.0")}
+    with observe.polling_members() as seen:
+        run = fabric("upgrade", HOSTS, "--check", "--diff", **new)
+
+    assert run.hosts("changed") == {"gpu01", "gpu02", "gpu03"}
+    assert all(states == RUNNING for states in seen)
+    assert state() == before
 
 
 def test_a_broken_image_takes_its_whole_batch_back_and_stops(lab, fabric):
