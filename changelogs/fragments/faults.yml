@@ -9,5 +9,6 @@ bugfixes:
   - A first deployment refuses a folder under the data root that holds another program's files, which a later purge
     would have deleted.
   - The playbook ``upgrade`` goes on after UTM has lost the members that could cover for the first batch.
+  - A rollback on Podman no longer gives up when the broken container exits while it is being removed.
   - A container that fails on a full disk is reported with that cause.
   - When UTM reports a TI as down, the failure adds the cause that its host shows.

@@ -6,16 +6,17 @@ import contextlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Callable
 
 from ..errors import NotYet, TelemetryError
 from ..waiting import wait_for
-from .engine import Engine, Gone
+from .engine import Engine, Gone, Refused
 
 NAME_PREFIX = "aifabric-"
 LABEL_PREFIX = "aifabric.telemetry."
 INIT_ROLE = "init"
 STOP_SECONDS = 10
+REFUSAL_SECONDS = 5
 LOG_LINES = 15
 UP = ("running", "restarting", "paused")
 
@@ -70,25 +71,43 @@ def start(engine: Engine, name: str, container_id: str) -> None:
 
 
 def stop(engine: Engine, name: str, container_id: str) -> None:
+    _insist(engine, f"stop {name}", lambda: _stop(engine, name, container_id))
+
+
+def remove(engine: Engine, name: str, container_id: str) -> None:
+    def attempt() -> None:
+        if vitals(engine, container_id).state == "running":
+            _stop(engine, name, container_id)
+        engine.api.remove_container(container_id, force=True)
+
+    _insist(engine, f"remove {name}", attempt)
+
+
+def _stop(engine: Engine, name: str, container_id: str) -> None:
     """One made with --rm keeps its name for a moment after it has stopped."""
 
     def is_gone() -> None:
         if state_of(engine, container_id):
             raise NotYet("It is still there.")
 
-    with contextlib.suppress(Gone), engine.trying(f"stop {name}"):
-        found = details(engine, container_id)
-        if found["State"]["Status"] in UP:
-            engine.api.stop(container_id, timeout=STOP_SECONDS)
-            if found["HostConfig"].get("AutoRemove"):
-                wait_for(is_gone, timeout=6 * STOP_SECONDS, what=f"{name} to go", remedy="Run again.", interval=0.5)
+    found = details(engine, container_id)
+    if found["State"]["Status"] in UP:
+        engine.api.stop(container_id, timeout=STOP_SECONDS)
+        if found["HostConfig"].get("AutoRemove"):
+            wait_for(is_gone, timeout=6 * STOP_SECONDS, what=f"{name} to go", remedy="Run again.", interval=0.5)
 
 
-def remove(engine: Engine, name: str, container_id: str) -> None:
-    with contextlib.suppress(Gone), engine.trying(f"remove {name}"):
-        if vitals(engine, container_id).state == "running":
-            stop(engine, name, container_id)
-        engine.api.remove_container(container_id, force=True)
+def _insist(engine: Engine, action: str, attempt: Callable[[], None]) -> None:
+    """An engine may refuse a container that exits or restarts during the call, as one in a crash loop does."""
+
+    def once() -> None:
+        try:
+            with contextlib.suppress(Gone), engine.trying(action):
+                attempt()
+        except Refused as error:
+            raise NotYet(str(error)) from None
+
+    wait_for(once, timeout=REFUSAL_SECONDS, what=f"the engine to {action}", interval=0.5)
 
 
 def details(engine: Engine, container_id: str) -> dict[str, Any]:

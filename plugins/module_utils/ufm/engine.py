@@ -29,6 +29,10 @@ class Gone(TelemetryError):
     """The engine has no such image or container."""
 
 
+class Refused(TelemetryError):
+    """The engine answered, with another error than `Gone`."""
+
+
 class Engine:
     """`reader` has the calls of `SocketReader`, and `api` is the SDK's client, for all others. Use both in `trying`."""
 
@@ -102,7 +106,7 @@ class Engine:
         try:
             yield
         except self._refusals as error:
-            kind = Gone if error.status_code == 404 else TelemetryError
+            kind = Gone if error.status_code == 404 else Refused
             raise kind(f"Docker could not {action}: {str(error.explanation).rstrip('.')}. {remedy}") from None
         except self._failures as error:
             raise TelemetryError(

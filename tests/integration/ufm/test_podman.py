@@ -34,7 +34,9 @@ def test_from_an_empty_podman_to_a_purge(host):
         assert "2.0" in host.docker("logs", "aifabric-ti-8123")
         assert not tis(image=newer)["changed"]
 
-        assert "keeps exiting" in tis("fail", image=ti_archive("3.0", broken=True))["msg"]
+        crashed = tis("fail", image=ti_archive("3.0", broken=True))
+        assert "keeps exiting" in crashed["msg"]
+        assert crashed["rolled_back"] == ["aifabric-ti-8123"], crashed["msg"]
         assert [ti["serving"] for ti in module("ufm_telemetry_info")["instances"]] == [True]
 
         assert tis(state="absent", purge_data=True)["changed"]

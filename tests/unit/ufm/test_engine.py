@@ -29,14 +29,18 @@ def reply(status, body):
 
 @pytest.fixture
 def socket_engine(tmp_path):
-    """`replies` maps a path to the bytes of its reply, or to None for silence."""
+    """`replies` maps a path to the bytes of its reply, to None for silence, or to a list of replies in turn."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.targets.append(self.path)
             answer = server.replies[urlsplit(self.path).path]
+            if isinstance(answer, list):
+                answer = answer.pop(0)
             with contextlib.suppress(OSError):
                 self.rfile.read() if answer is None else self.wfile.write(answer)
+
+        do_POST = do_DELETE = do_GET
 
     with socketserver.ThreadingUnixStreamServer(str(tmp_path / "s"), Handler) as server:
         server.daemon_threads, server.address = True, f"unix://{tmp_path}/s"
@@ -91,6 +95,42 @@ def test_a_bad_reply_names_its_cause(socket_engine, monkeypatch, answer, cause):
     socket_engine.replies["/v1.41/containers/json"] = answer
     with pytest.raises(TelemetryError, match=f"list containers: .*{cause}"):
         containers.find(engine)
+
+
+IMPROPER = reply(500, {"message": "container state improper: stopped"})
+ENDINGS = pytest.mark.parametrize(
+    ("end", "call"), [(containers.stop, "c1/stop"), (containers.remove, "c1/stop"), (containers.remove, "c1")]
+)
+
+
+def crash_loop(server, call, replies):
+    running = {"State": {"Status": "running", "ExitCode": 1}, "RestartCount": 3, "HostConfig": {}}
+    for path, answer in {"c1/json": reply(200, running), "c1/stop": reply(200, ""), "c1": reply(200, "")}.items():
+        server.replies[f"/v1.41/containers/{path}"] = replies if path == call else answer
+    server.replies["/v1.41/_ping"] = reply(200, "OK")
+    return Engine(server.address, 5)
+
+
+@ENDINGS
+def test_a_container_that_exits_during_its_ending_is_ended_again(socket_engine, end, call):
+    replies = [IMPROPER, IMPROPER, reply(200, "")]
+    end(crash_loop(socket_engine, call, replies), "ti", "c1")
+    assert not replies
+
+
+@ENDINGS
+def test_a_lasting_refusal_to_end_a_container_is_reported(socket_engine, monkeypatch, end, call):
+    monkeypatch.setattr(containers, "REFUSAL_SECONDS", 0.05)
+    with pytest.raises(TelemetryError, match=f"could not {end.__name__} ti: container state improper"):
+        end(crash_loop(socket_engine, call, IMPROPER), "ti", "c1")
+
+
+@ENDINGS
+def test_a_silent_engine_is_not_asked_again_to_end_a_container(socket_engine, end, call):
+    replies = [b"", reply(200, "")]
+    with pytest.raises(TelemetryError, match="did not answer"):
+        end(crash_loop(socket_engine, call, replies), "ti", "c1")
+    assert len(replies) == 1
 
 
 def test_another_program_s_socket_is_no_engine(socket_engine):
