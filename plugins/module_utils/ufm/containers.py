@@ -71,19 +71,18 @@ def start(engine: Engine, name: str, container_id: str) -> None:
 
 
 def stop(engine: Engine, name: str, container_id: str) -> None:
-    _insist(engine, f"stop {name}", lambda: _stop(engine, name, container_id))
+    _insist(engine, f"stop {name}", lambda: _stop_if(UP, engine, name, container_id))
 
 
 def remove(engine: Engine, name: str, container_id: str) -> None:
     def attempt() -> None:
-        if vitals(engine, container_id).state == "running":
-            _stop(engine, name, container_id)
+        _stop_if(("running",), engine, name, container_id)
         engine.api.remove_container(container_id, force=True)
 
     _insist(engine, f"remove {name}", attempt)
 
 
-def _stop(engine: Engine, name: str, container_id: str) -> None:
+def _stop_if(states: tuple[str, ...], engine: Engine, name: str, container_id: str) -> None:
     """One made with --rm keeps its name for a moment after it has stopped."""
 
     def is_gone() -> None:
@@ -91,7 +90,7 @@ def _stop(engine: Engine, name: str, container_id: str) -> None:
             raise NotYet("It is still there.")
 
     found = details(engine, container_id)
-    if found["State"]["Status"] in UP:
+    if found["State"]["Status"] in states:
         engine.api.stop(container_id, timeout=STOP_SECONDS)
         if found["HostConfig"].get("AutoRemove"):
             wait_for(is_gone, timeout=6 * STOP_SECONDS, what=f"{name} to go", remedy="Run again.", interval=0.5)
