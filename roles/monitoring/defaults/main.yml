@@ -70,7 +70,7 @@ monitoring_tenant_source: "{{ inventory_hostname }}"
 # Export.
 monitoring_export_dir: "{{ hostvars[_monitoring_source].monitoring_export_dir | default('') }}"
 monitoring_export_targets: "{{ hostvars[_monitoring_source].monitoring_export_targets | default({}) }}"
-monitoring_export_prometheus_version: "{{ hostvars[_monitoring_source].monitoring_export_prometheus_version | default(2) }}"
+monitoring_export_prometheus_version: "{{ hostvars[_monitoring_source].monitoring_export_prometheus_version | default(none) }}"
 
 # Verification.
 monitoring_expected_tis: []

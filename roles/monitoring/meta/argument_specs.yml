@@ -318,7 +318,7 @@ argument_specs:
       monitoring_export_prometheus_version:
         description:
           - The major version of the Prometheus that reads the scrape jobs, V(2) or V(3).
-          - Defaults to the monitoring cluster's value, or V(2).
+          - Defaults to the monitoring cluster's value. When unset, a new folder is written for 3, and one written for 2 stays so.
         type: raw
       monitoring_content: *content
       monitoring_thresholds: *thresholds

@@ -8,7 +8,7 @@
     rules: "{{ monitoring_rules or {} }}"
     dashboards: "{{ monitoring_dashboards or {} }}"
     targets: "{{ monitoring_export_targets or {} }}"
-    prometheus_version: "{{ _monitoring_export_prometheus_version }}"
+    prometheus_version: "{{ _monitoring_export_prometheus_version | default(omit, true) }}"
     ti_hosts: "{{ monitoring_ti_hosts }}"
     ti_scrape_interval: "{{ _monitoring_ti_scrape_interval }}"
     ti_scrape_timeout: "{{ _monitoring_ti_scrape_timeout | int or omit }}"

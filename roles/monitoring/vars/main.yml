@@ -24,7 +24,7 @@ _monitoring_ti_scrape_interval: "{{ monitoring_ti_scrape_interval | aifabric.tel
 _monitoring_ti_scrape_timeout: "{{ monitoring_ti_scrape_timeout | aifabric.telemetry.answer('monitoring_ti_scrape_timeout', 'int', 0) }}"
 _monitoring_export_dir: "{{ monitoring_export_dir | aifabric.telemetry.answer('monitoring_export_dir') }}"
 _monitoring_export_prometheus_version: >-
-  {{ monitoring_export_prometheus_version | aifabric.telemetry.answer('monitoring_export_prometheus_version', 'int', 2, choices=[2, 3]) }}
+  {{ monitoring_export_prometheus_version | aifabric.telemetry.answer('monitoring_export_prometheus_version', 'int', choices=[2, 3]) }}
 _monitoring_max_age: "{{ monitoring_max_age | aifabric.telemetry.answer('monitoring_max_age', 'int', 300) }}"
 _monitoring_verify_timeout: "{{ monitoring_verify_timeout | aifabric.telemetry.answer('monitoring_verify_timeout', 'number', 300) }}"
 _monitoring_purge_data: "{{ telemetry_purge_data | default(none) | aifabric.telemetry.answer('telemetry_purge_data', 'bool', false) }}"
