@@ -29,7 +29,9 @@ options:
       number: A number that is not negative.
       int: A whole number that is not negative.
       list: A list of words, or text with commas, spaces or lines between them. An empty list is an answer.
-      hosts: Such a list of hosts' names or addresses. In both, C(#) starts a comment.
+      hosts: Such a list of hosts, with Slurm ranges such as C(gpu[01-03,07]). In both, C(#) starts a comment.
+      mapping: A mapping, or its JSON as text. An empty mapping is an answer.
+      mappings: A list of mappings, or its JSON as text. One mapping is a list of one. An empty list is an answer.
       batches: Sizes for a play's C(serial), each a number from 1 or a percentage.
   default:
     description: The result for null, a blank, or nothing but spaces.

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import ipaddress
+import json
 import math
 import re
 from collections.abc import Sequence
 from typing import Any, Callable
 
+from ansible.module_utils.common.validation import check_type_dict
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils.errors import InvalidInput
+from ..module_utils.ufm import hostlist
 from .plain import plain
 
 _NUMBER = re.compile(r"\+?([0-9]{1,15}(\.[0-9]*)?|\.[0-9]+)")
 _BATCH = re.compile(r"0*([1-9][0-9]{0,8}|([1-9][0-9]?|100)%)")
+_RANGE = r"\[[0-9,\s-]+\]"
+_WORD = re.compile(rf"(?:(?<=[\w.-]){_RANGE}|[^,\s])+")
+_UNQUOTED = re.compile(rf"""[\["']*((?:[^\[\]"'](?:[^\[\]"']|{_RANGE})*)?)""")
+_NOT_SHOWN = ("mapping", "mappings")  # they may hold secrets
 
 
 def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices: Sequence[str] = ()) -> Any:
@@ -22,7 +29,9 @@ def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices
     if kind not in _KINDS:
         raise InvalidInput(f"{name} cannot be read as {kind!r}. Choose from {', '.join(_KINDS)}.")
     value = plain(value)
-    if kind not in ("raw", "list", "hosts") and isinstance(value, list) and len(value) < 2:  # from a multiple choice
+    if (
+        kind not in ("raw", "list", "hosts", "mappings") and isinstance(value, list) and len(value) < 2
+    ):  # from a multiple choice
         value = value[0] if value else None
     if isinstance(value, str):
         value = value.strip()
@@ -32,8 +41,11 @@ def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices
     try:
         meant = convert(value)
     except (TypeError, ValueError):
-        shown = "a mapping" if isinstance(value, dict) else f"{value!r:.80}"
+        hidden = kind in _NOT_SHOWN or isinstance(value, dict)
+        shown = {dict: "a mapping", list: "a list"}.get(type(value), "a single value") if hidden else f"{value!r:.80}"
         raise InvalidInput(f"{name} is {shown}. Give {expected}.") from None
+    except InvalidInput as error:
+        raise InvalidInput(f"{name} is refused: {error}.") from None
     if not choices:
         return meant
     return _chosen(meant, name, choices) if isinstance(meant, list) else _chosen([meant], name, choices)[0]
@@ -68,22 +80,38 @@ def _whole_number(value: Any) -> int:
     return number
 
 
-def _words(value: Any) -> list[str]:
-    """Also of a list in JSON or YAML that arrived as text. Comments are left out, as in a hostlist."""
+def _patterns(value: Any) -> list[str]:
+    """Words, which may hold ranges, also of a list in JSON or YAML that arrived as text. `#` starts a comment."""
     items = value if isinstance(value, list) else [value]
     text = re.sub("#.*", "", "\n".join(_text(item) for item in items if item is not None))
-    words = [word.strip("[]\"'") for word in re.split(r"[,\s]+", text)]
-    if any("[" in word or "]" in word for word in words):  # a range such as gpu[01-04] would name no host
-        raise ValueError(value)
+    words = []
+    for word in _WORD.findall(text):
+        found = _UNQUOTED.match(word)
+        if not found or word[found.end() :].strip("]\"'"):
+            raise ValueError(value)
+        words.append(found[1])
     return [word for word in words if word not in ("", "-")]
 
 
+def _words(value: Any) -> list[str]:
+    words = _patterns(value)
+    if any("[" in word for word in words):
+        raise ValueError(value)
+    return words
+
+
 def _hosts(value: Any) -> list[str]:
-    names = _words(value)
-    for name in names:
-        if ":" in name:  # a hostlist's line would name no host
-            ipaddress.IPv6Address(name)
-    return names
+    patterns = _patterns(value)
+    for pattern in patterns:
+        if ":" in pattern:  # a hostlist's line would name no host
+            ipaddress.IPv6Address(pattern)
+    return hostlist.expand(patterns)
+
+
+def _mappings(value: Any) -> list[dict[str, Any]]:
+    if isinstance(value, str) and value.startswith("["):
+        value = json.loads(value)
+    return [check_type_dict(item) for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
 
 
 def _batches(value: Any) -> list[str]:
@@ -101,6 +129,8 @@ _KINDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "number": (_number, "a number that is not negative, without a unit"),
     "int": (_whole_number, "a whole number that is not negative, without a unit"),
     "list": (_words, "a list, or names with commas or lines between them and no ranges"),
-    "hosts": (_hosts, "hosts' names or addresses, with commas or lines between them and no ranges or ports"),
+    "hosts": (_hosts, "hosts' names, ranges or addresses without ports, as in gpu[01-04],c1"),
+    "mapping": (check_type_dict, "a mapping, or its JSON"),
+    "mappings": (_mappings, "a list of mappings, or its JSON"),
     "batches": (_batches, "a number of hosts from 1, or a percentage such as 10%"),
 }

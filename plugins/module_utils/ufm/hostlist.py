@@ -112,6 +112,20 @@ def parse(content: str | bytes, name: str = "The hostlist") -> list[Entry]:
     return entries
 
 
+def expand(patterns: Iterable[str]) -> list[str]:
+    """The hosts that names with Slurm ranges stand for. Other names stay as they are."""
+    hosts: list[str] = []
+    for pattern in patterns:
+        try:
+            line = _Line(*(_parse_host(pattern) if "[" in pattern else ((pattern,), ())), 0, "")
+        except _Fault as fault:
+            raise InvalidInput(str(fault)) from None
+        if len(hosts) + line.size > MAX_ENTRIES:
+            raise InvalidInput(f"it names more than {MAX_ENTRIES:,} hosts")
+        hosts.extend(line.hosts())
+    return hosts
+
+
 def host_variables(entries: Iterable[Entry]) -> dict[str, dict[str, Any]]:
     """Each host's inventory variables."""
     hosts: dict[str, dict[str, Any]] = {}

@@ -16,7 +16,7 @@ argument_specs:
         description: With a hostlist, the host that runs UTM. By default C(localhost), if C(utm_image) is set.
         type: raw
       ufm_telemetry_retired_hosts:
-        description: Hosts that are gone for good, to take out of UTM and Prometheus. A list, or text with commas or lines.
+        description: Hosts that are gone for good, to take out of UTM and Prometheus. A list, or text with commas or lines. Takes Slurm ranges.
         type: raw
       ufm_telemetry_upgrade_batch:
         description: Hosts in a batch of C(upgrade), as a number or a percentage, or a list of those. 1 by default. Only an extra variable counts.

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.filter.answer import answer
 
-KINDS = ["text", "raw", "bool", "number", "int", "list", "hosts", "batches"]
+KINDS = ["text", "raw", "bool", "number", "int", "list", "hosts", "batches", "mapping", "mappings"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -29,6 +29,22 @@ def test_no_answer_is_the_default(kind):
         ("list", ["a", "b"], ["a,b", " a , b,", "a\r\nb\r\n", "a b", '["a", "b"]', "- a\n- b", ["a", " b", "", None]]),
         ("list", ["fd00::1", "b"], ["[fd00::1],b"]),
         ("hosts", ["a", "fd00::1"], ["a\n# b\nfd00::1", "a  # replaced by b\r\n[fd00::1]", ["a#b", "fd00::1"]]),
+        (
+            "hosts",
+            ["gpu01", "gpu02", "gpu03", "gpu07", "c1"],
+            [
+                "gpu[01-03,07],c1",
+                "gpu[01-03, 07]\nc1",
+                ["gpu[01-03,07]", "c1"],
+                '["gpu[01-03,07]", "c1"]',
+                "[gpu[01-02], gpu0[3,7], c1]",
+            ],
+        ),
+        ("hosts", ["r1n1.dc", "r2n1.dc"], ["r[1-2]n[1].dc", "['r[1,2]n1.dc']"]),
+        ("mapping", {"a": "01"}, [{"a": "01"}, ' {"a": "01"}', "a=01"]),
+        ("mapping", {}, [{}, "{}"]),
+        ("mappings", [{"a": None}], [[{"a": None}], {"a": None}, '[{"a": null}]', [{"a": None}, None, ""]]),
+        ("mappings", [], [[], " [] "]),
         ("list", [], [[], "[]", ",", [""]]),
         ("batches", ["1", "10%"], ["1, 10 %", [1, "10%"]]),
         ("batches", ["2"], [2, " 2 "]),
@@ -48,7 +64,9 @@ def test_every_form_of_an_answer_means_the_same(kind, meant, forms):
         ("int", ["1.5", 1.5]),
         ("text", [False, ["a", "b"], {"a": 1}]),
         ("list", ["gpu[01-04]", [["a"]], {"a": 1}, False]),
-        ("hosts", ["gpu07:8123:mlx5_0", "gpu07:8123", "gpu[01-04]"]),
+        ("hosts", ["gpu07:8123:mlx5_0", "gpu07:8123", "gpu[a-c]", "gpu[01-04", "gpu[1-2]:8123", "a]b"]),
+        ("mapping", ["fast", 5, [{"a": 1}, {"b": 1}], '{"a": ']),
+        ("mappings", ["fast", 5, [["a"]], '[{"a": ']),
         ("batches", [0, "0", "-1", "0%", "101%", "all", "1.5", ","]),
     ],
 )
@@ -56,6 +74,20 @@ def test_nonsense_is_refused_by_name(kind, forms):
     for form in forms:
         with pytest.raises(AnsibleFilterError, match=r"the_name is .+\. Give "):
             answer(form, "the_name", kind)
+
+
+@pytest.mark.parametrize(("form", "cause"), [("gpu[4-1]", "runs backwards"), ("a[1-60000],b[1-60000]", "100,000")])
+def test_a_faulty_range_is_refused_with_its_cause(form, cause):
+    with pytest.raises(AnsibleFilterError, match=f"the_name is refused: .*{cause}"):
+        answer(form, "the_name", "hosts")
+
+
+@pytest.mark.parametrize("kind", ["mapping", "mappings"])
+def test_a_refused_mapping_is_not_shown(kind):
+    for form in ('{"key": "hunter2"', [{"key": "hunter2"}, 5]):
+        with pytest.raises(AnsibleFilterError) as caught:
+            answer(form, "x", kind)
+        assert "hunter2" not in str(caught.value)
 
 
 def test_choices_take_any_case_and_name_what_is_unknown():
