@@ -1,4 +1,4 @@
-"""Runs promtool on the rules at their default thresholds: python -m content.check [NAME ...]."""
+"""Runs both versions of promtool on the rules at their default thresholds: python -m content.check [NAME ...]."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from plugins.module_utils.monitoring.library import Library, dump_yaml, read_yaml
@@ -14,6 +15,7 @@ from plugins.module_utils.monitoring.parameters import PLACEHOLDER, render, reso
 
 SOURCES = Library(Path(__file__).parent)
 TESTS = SOURCES.root / "rules" / "tests"
+VERSIONS = (2, 3)
 
 
 def names() -> list[str]:
@@ -34,7 +36,7 @@ def write_rules(folder: Path, rule_names: list[str], thresholds: dict[str, objec
     return paths
 
 
-def check(name: str) -> str:
+def check(name: str, version: int) -> str:
     """What is wrong with one rule file and its tests, or nothing."""
     test = TESTS / f"{name}.yml"
     own = [name] if name in SOURCES.rule_names() else []
@@ -47,23 +49,24 @@ def check(name: str) -> str:
             write_rules(folder, sorted({*own, *needed}))
         except (ValueError, OSError) as error:
             return str(error)
-        faults = _promtool("check", "rules", "--lint-fatal", folder / f"{name}.yml") if own else ""
+        faults = _promtool(version, "check", "rules", "--lint-fatal", folder / f"{name}.yml") if own else ""
         if faults or not test.exists():
             return faults
         (folder / "tests").mkdir()
-        return _promtool("test", "rules", shutil.copy(test, folder / "tests"))
+        return _promtool(version, "test", "rules", shutil.copy(test, folder / "tests"))
 
 
-def _promtool(*arguments: str | Path) -> str:
-    run = subprocess.run(["promtool", *arguments], capture_output=True, text=True, timeout=600, check=False)
+def _promtool(version: int, *arguments: str | Path) -> str:
+    command = [f"promtool{version}", *arguments]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
     return f"promtool ended with {run.returncode}:\n{run.stdout}{run.stderr}" if run.returncode else ""
 
 
 def main(chosen: list[str]) -> int:
     failed = False
-    for name in chosen or names():
-        faults = check(name)
-        print(f"{name}: {faults or 'ok'}")
+    for name, version in product(chosen or names(), VERSIONS):
+        faults = check(name, version)
+        print(f"{name} on Prometheus {version}: {faults or 'ok'}")
         failed = failed or bool(faults)
     return int(failed)
 

@@ -1,20 +1,46 @@
 #!/usr/bin/env bash
-# Unpacks Debian 13's Prometheus and promtool into the given folder, leaving the system's sources alone.
+# Unpacks Prometheus 3 (Debian sid) and 2 (Debian 13) into the given folder, leaving the system's sources alone.
 # Debian 12's build has no Kubernetes discovery.
+# usr/bin gets prometheus and promtool of version 3, and both versions by number, such as promtool2.
 set -euo pipefail
 target=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 chmod 755 "$work"
-mkdir -p "$work/parts" "$work/lists/partial" "$work/cache/archives/partial" "$target"
+mkdir -p "$work/parts" "$work/lists/partial" "$work/cache/archives/partial" "$target/usr/bin"
 
 # shellcheck disable=SC2016  # apt expands these names itself
 mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -E '/debian/?$' | sed -n 1p)
-echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$work/sources.list"
 apt=(apt-get -qq
-  -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
+  -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts" -o Dir::State::Status=/dev/null
   -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o APT::Sandbox::User=root)
-"${apt[@]}" update
-(cd "$work" && "${apt[@]}" download prometheus promtool)
-for package in "$work"/*.deb; do dpkg -x "$package" "$target"; done
-"$target/usr/bin/prometheus" --version >/dev/null
+keyring=usr/share/keyrings/debian-archive-keyring.gpg
+
+# Each version runs on the C library of its own suite, which may be newer than the system's.
+unpack() {
+  local major=$1 suite=$2 keys=$3 package program loader
+  echo "deb [signed-by=$keys] $mirror $suite main" >"$work/sources.list"
+  "${apt[@]}" update
+  mkdir "$work/$suite"
+  (cd "$work/$suite" && "${apt[@]}" download prometheus promtool libc6 debian-archive-keyring)
+  for package in "$work/$suite"/*.deb; do dpkg -x "$package" "$target/$major"; done
+  loader=$(cd "$target" && echo "$major"/usr/lib/*-linux-gnu/ld-linux*)
+  for program in prometheus promtool; do
+    cat >"$target/usr/bin/$program$major" <<END
+#!/bin/sh
+root=\${0%/*}/../..
+exec "\$root/$loader" --library-path "\$root/${loader%/*}" "\$root/$major/usr/bin/$program" "\$@"
+END
+    chmod +x "$target/usr/bin/$program$major"
+    if [[ $("$target/usr/bin/$program$major" --version) != *", version $major."* ]]; then
+      echo "Debian $suite's $program does not run here, or is not version $major: choose another suite in $0." >&2
+      exit 1
+    fi
+  done
+}
+
+unpack 2 trixie "/$keyring"
+# Debian 13's keyring learns the keys that sign sid for longer than Debian 12's.
+unpack 3 sid "$(realpath "$target/2/$keyring")"
+ln -s prometheus3 "$target/usr/bin/prometheus"
+ln -s promtool3 "$target/usr/bin/promtool"

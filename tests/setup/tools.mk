@@ -48,7 +48,7 @@ $(TOOLS)/awx/done: tests/setup/requirements-awx.txt | prerequisites
 	@touch $@
 
 $(TOOLS)/prometheus/done: tests/setup/prometheus.sh | debian-packages
-	tests/setup/prometheus.sh $(@D)
+	rm -rf $(@D) && tests/setup/prometheus.sh $(@D)
 	@touch $@
 
 # Ansible finds a collection only under ansible_collections/NAMESPACE/NAME.
