@@ -6,7 +6,7 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
-from . import masks, payload
+from . import payload, secrets
 from .errors import InvalidInput, TelemetryError
 
 payload.compile_once()  # modules import this file before their logic
@@ -25,24 +25,24 @@ class DiscreetModule(AnsibleModule):
         """AnsibleModule calls this to write the arguments to the host's journal."""
 
     def exit_json(self, **result: Any) -> None:
-        super().exit_json(**masks.without(self._undeclared_secrets(), result), invocation={})
+        super().exit_json(**secrets.without(self._undeclared_secrets(), result), invocation={})
 
     def fail_json(self, msg: str, **result: Any) -> None:
         """The newest ansible-core masks only what it prints, and a registered message can go into the report."""
         undeclared = self._undeclared_secrets()
-        declared = {secret for secret in self.no_log_values if len(secret) >= masks.SHORTEST_SECRET}
-        message = masks.without(declared | undeclared, msg)
-        super().fail_json(message, **masks.without(undeclared, result), invocation={})
+        declared = {secret for secret in self.no_log_values if len(secret) >= secrets.SHORTEST}
+        message = secrets.without(declared | undeclared, msg)
+        super().fail_json(message, **secrets.without(undeclared, result), invocation={})
 
     def _undeclared_secrets(self) -> set[str]:
         """Those inside addresses, and text in place of a mapping that has secrets, which Ansible's check quotes."""
         found: set[str] = set()
         for name, value in getattr(self, "params", {}).items():
             if name.endswith(_ADDRESSES) and isinstance(value, str):
-                found |= masks.in_address(value)
+                found |= secrets.in_address(value)
             elif any(inner.get("no_log") for inner in self.argument_spec.get(name, {}).get("options", {}).values()):
                 texts = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
-                found |= {text for text in texts if len(text) >= masks.SHORTEST_SECRET}
+                found |= {text for text in texts if len(text) >= secrets.SHORTEST}
         return found
 
 

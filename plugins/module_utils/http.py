@@ -7,11 +7,11 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from .errors import InvalidInput, TelemetryError, Unreachable, root_cause
 from .libraries import LazyLibrary
-from .masks import shown_address
+from .secrets import shown_address
 from .waiting import within
 
 if TYPE_CHECKING:
@@ -107,14 +107,8 @@ class HttpClient:
             self._session.proxies = requests.utils.get_environ_proxies(self.url)
 
     @property
-    def has_cookies(self) -> bool:
-        return len(self._session.cookies) > 0
-
-    def without_cookies(self, text: str) -> str:
-        for cookie in self._session.cookies:
-            for secret in filter(None, (cookie.value, unquote(cookie.value or ""))):
-                text = text.replace(secret, "********")
-        return text
+    def cookies(self) -> set[str]:
+        return {cookie.value or "" for cookie in self._session.cookies}
 
     def request(
         self,

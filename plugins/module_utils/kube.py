@@ -17,7 +17,7 @@ from .errors import InvalidInput, NotYet, TelemetryError, Unreachable, root_caus
 from .http import BUSY, CHUNK, Reply, read_body
 from .kube_rights import role_for
 from .libraries import LazyLibrary
-from .masks import shown_address
+from .secrets import shown_address
 from .waiting import wait_for, within
 
 kubernetes, urllib3 = LazyLibrary("kubernetes"), LazyLibrary("urllib3")

@@ -21,7 +21,6 @@ Json = dict[str, Any]
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 _PATH_KEYS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 _CONTENT = re.compile(r"\n|^\s*\{|^[\w+/]{300,}=*$")  # YAML, JSON or base64, which no message may quote as a path
-_SECRET_KEYS = ("token", "password", "client-key-data")
 _CREDENTIAL_OPTIONS = {
     "api_key": "token",
     "username": "username",
@@ -72,16 +71,6 @@ def resolve(options: Mapping[str, Any]) -> Json:
         "clusters": [{"name": "task", "cluster": cluster}],
         "users": [{"name": "task", "user": user}],
     }
-
-
-def secrets(kubeconfig: Any) -> set[str]:
-    """The secret values of a kubeconfig given as a mapping."""
-    if isinstance(kubeconfig, list):
-        return set().union(*map(secrets, kubeconfig))
-    if not isinstance(kubeconfig, Mapping):
-        return set()
-    keys = (*_SECRET_KEYS, "id-token", "refresh-token", "access-token", "client-secret", "value")
-    return {str(kubeconfig[key]) for key in keys if kubeconfig.get(key)} | secrets(list(kubeconfig.values()))
 
 
 def _check(cluster: Json, user: Json) -> None:

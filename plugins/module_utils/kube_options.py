@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from typing import Any, Callable
+from collections.abc import Sequence
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule, env_fallback
 
-from . import kube_identity
+from . import secrets
 from .entry import DiscreetModule
 
 
@@ -43,8 +43,6 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
     "impersonate_groups": _option("list", "IMPERSONATE_GROUPS", elements="str"),
 }
 
-SecretFinders = Mapping[str, Callable[[Any], set[str]]]
-
 
 class _KubeModule(DiscreetModule):
     """Shows Ansible only the kubeconfig's secrets while it checks the options.
@@ -53,7 +51,7 @@ class _KubeModule(DiscreetModule):
     kubeconfig's path, and words in it such as "Config" or a namespace, also occur in our results.
     """
 
-    def __init__(self, partly_secret: SecretFinders, **settings: Any) -> None:
+    def __init__(self, partly_secret: Sequence[str], **settings: Any) -> None:
         self._partly_secret = partly_secret
         self._withheld: dict[str, Any] = {}
         super().__init__(**settings)
@@ -65,17 +63,21 @@ class _KubeModule(DiscreetModule):
         given = self._kubeconfig = self.params.get("kubeconfig") or os.environ.get("K8S_AUTH_KUBECONFIG")
         is_path = isinstance(given, str) and "\n" not in given
         if is_path or isinstance(given, dict):
-            self.params["kubeconfig"] = sorted(kube_identity.secrets(given))
-        for name, find_secrets in self._partly_secret.items():
+            self.params["kubeconfig"] = [] if is_path else _for_ansible(given)
+        for name in self._partly_secret:
             if isinstance(self.params.get(name), dict):
                 self._withheld[name] = self.params[name]
-                self.params[name] = {"secrets": sorted(find_secrets(self.params[name]))}
+                self.params[name] = {"secrets": _for_ansible(self.params[name])}
 
 
-def kube_module(options: dict[str, Any], partly_secret: SecretFinders | None = None, **settings: Any) -> AnsibleModule:
+def _for_ansible(value: Any) -> list[str]:
+    return sorted(secrets.find(value, secrets.SHORTEST_FOR_ANSIBLE))
+
+
+def kube_module(options: dict[str, Any], partly_secret: Sequence[str] = (), **settings: Any) -> AnsibleModule:
     """A module with `options`, the authentication options and `timeout`, which are what `Kube` takes.
 
-    `partly_secret` names further no_log mappings to treat as the kubeconfig, each with what finds its secrets.
+    `partly_secret` names further no_log mappings to treat as the kubeconfig.
     """
     spec = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}, **options}
-    return _KubeModule(partly_secret or {}, argument_spec=spec, supports_check_mode=True, **settings)
+    return _KubeModule(partly_secret, argument_spec=spec, supports_check_mode=True, **settings)

@@ -147,7 +147,7 @@ from typing import Any
 from ..module_utils.entry import run_module
 from ..module_utils.kube import Forbidden, Kube
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import chart, existing, history, masking, values
+from ..module_utils.monitoring import chart, existing, history, values
 from ..module_utils.monitoring.driver import Driver
 from ..module_utils.monitoring.helm import helm_session
 from ..module_utils.monitoring.objects import CHART_NAME, STACK_OPTIONS, Stack, reference_to
@@ -209,7 +209,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = kube_module(OPTIONS, partly_secret={"values": masking.secrets})
+    module = kube_module(OPTIONS, partly_secret=["values"])
     # A cancelled job must still stop Helm and delete the files with the credentials.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     run_module(module, lambda: run(module.params, module.check_mode))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import InvalidInput, NotYet, TelemetryError, TimedOut, Unreachable
 from ..kube import Json, Kube, name_of
+from ..secrets import masked
 from ..waiting import wait_for
 from . import crds, history, manifests, stored_data
 from .availability import wait_until_available
@@ -16,7 +17,6 @@ from .chart import UNKNOWN, Chart, Source, describe
 from .driver import Driver
 from .helm_errors import ReleaseBusy
 from .history import Revision
-from .masking import masked
 from .objects import CRDS, NAMESPACES, Stack, find_prometheus
 from .operations import Operations
 from .values import same

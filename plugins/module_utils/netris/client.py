@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from .. import secrets
 from ..errors import InvalidInput, TelemetryError, Unreachable
 from ..http import HttpClient, Reply, base_url
 from ..waiting import wait_for
@@ -150,9 +151,7 @@ class Netris:
 
     def _masked(self, text: str) -> str:
         """An inventory plugin has no no_log, and Ansible never knows the cookie."""
-        for spelling in (json.dumps(self._password)[1:-1], self._password):
-            text = text.replace(spelling, "********")
-        return self._http.without_cookies(text)
+        return secrets.without({self._password, *self._http.cookies}, text)
 
     def _log_in(self) -> None:
         """The reply's text is never shown, since it may repeat the password or hold the cookie."""
@@ -165,7 +164,7 @@ class Netris:
                 f"{self.source} refused the login of {self.username} (HTTP {reply.status}). "
                 "Check username and password."
             )
-        if reply.status != 200 or not self._http.has_cookies:
+        if reply.status != 200 or not self._http.cookies:
             raise TelemetryError(
                 f"{self.source} gave no login (HTTP {reply.status}). Check that url is the controller's, with no path."
             )

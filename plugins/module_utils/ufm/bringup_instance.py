@@ -12,6 +12,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from .. import secrets
 from ..errors import NotYet, TelemetryError
 from ..waiting import wait_for
 from . import bringup_processes as processes
@@ -246,12 +247,12 @@ class Instance:
         return bool(failed) and len(failed) >= len(self._programs(revision))
 
     def _with_logs(self, error: TelemetryError, revision: Revision) -> TelemetryError:
-        known = ini.secrets(ini.values(folders.read_file(self._ini_path(revision)) or "").items())
+        known = ini.secrets_in(folders.read_file(self._ini_path(revision)) or "")
         message = str(error)
         for path in sorted(self._folder_of(revision).rglob("*.log")):
-            if lines := ini.scrub(_tail(path), known).splitlines()[-LOG_LINES:]:
+            if lines := secrets.scrub(_tail(path), known).splitlines()[-LOG_LINES:]:
                 message += f"\n{path.name} ends with:\n" + "\n".join(lines)[-2000:]
-        return TelemetryError(ini.scrub(message, known))
+        return TelemetryError(secrets.scrub(message, known))
 
     def _unit(self, revision: Revision | None) -> units.UnitFiles:
         """With no revision, it serves only to remove the unit."""

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .. import secrets
 from ..errors import InvalidInput, listing, shortened
 
-MASK = "********"
-SHORTEST_SECRET = 4  # masking "0" wherever it occurs would garble every message
 MAX_BYTES = 2**20  # as much as folders.read_file reads back
 MAX_LINES = 10_000
 MAX_SETTINGS = 1000
@@ -21,10 +20,6 @@ _SECTION = re.compile(r"\ufeff?\s*\[([^\]]+)\]")
 _ENTRY = re.compile(
     r"(?P<head>[ \t]*(?P<key>[^\s#;=:\[](?:[^=:]*[^=: \t])?)[ \t]*[=:][ \t]*)(?P<value>(?:.*\S)?)(?P<tail>\s*)", re.S
 )
-_SECRET_WORD = r"(?:m_?key|_key\b|token|passw|secret)"
-_SECRET = re.compile(_SECRET_WORD, re.I)
-# A label is tried once, from the start of its word, and not from every secret word in it.
-_SECRET_IN_TEXT = re.compile(rf"""(\b(?=\w*?{_SECRET_WORD})\w+["']?[ \t]*[=:][ \t]*|--m_?key[ \t]+)\S+""", re.I)
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ def parse_settings(given: Mapping[str, Any] | None) -> tuple[list[Setting], list
         if count > MAX_SETTINGS:
             return [], [f"There are more than {MAX_SETTINGS:,} settings. Give only those that differ from the file's."]
         if not all(_NAME.fullmatch(name) for name in (key, section) if name is not None):
-            shown = scrub(key if section is None else f"[{section}] {key}")
+            shown = secrets.scrub(key if section is None else f"[{section}] {key}")
             faults.append(f"The setting {shown!r} has no valid name. Use letters, digits and _ . - only.")
         elif value is None or isinstance(value, bool):
             settings.append(Setting(key, value, section))
@@ -202,27 +197,14 @@ def _render(setting: Setting, current: str) -> str:
     return current if current.lower() == str(setting.value).lower() else str(setting.value).lower()
 
 
-def is_secret(key: str, value: object) -> bool:
-    """The value counts too, for extra flags such as arg_12=--m_key 0x1."""
-    return bool(_SECRET.search(f"{key} {value}"))
-
-
-def secrets(pairs: Iterable[tuple[str, object]]) -> set[str]:
-    return {str(value) for key, value in pairs if is_secret(key, value) and len(str(value or "")) >= SHORTEST_SECRET}
-
-
-def scrub(text: str, known: Iterable[str] = ()) -> str:
-    """Foreign text, such as a log, without the known secrets or anything that is labelled as one."""
-    for secret in sorted(known, key=len, reverse=True):
-        text = text.replace(secret, MASK)
-    return _SECRET_IN_TEXT.sub(rf"\1{MASK}", text)
+def secrets_in(*texts: str) -> set[str]:
+    return secrets.find([values(text) for text in texts])
 
 
 def difference(before: str, after: str) -> tuple[dict[str, str], dict[str, str]]:
     """The values that differ, as they may be shown."""
     old, new = values(before), values(after)
-
-    def shown(side: dict[str, str], other: dict[str, str], mask: str) -> dict[str, str]:
-        return {key: mask if is_secret(key, value) else value for key, value in side.items() if other.get(key) != value}
-
-    return shown(old, new, MASK), shown(new, old, f"{MASK} (new)")
+    gone = {key: value for key, value in old.items() if new.get(key) != value}
+    come = {key: value for key, value in new.items() if old.get(key) != value}
+    known = secrets.find([old, new], secrets.SHORTEST_FOR_ANSIBLE) if gone or come else set()
+    return secrets.masked(gone, known=known), secrets.masked(come, gone, known)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
+from .. import secrets
 from ..errors import NotYet, TelemetryError
 from ..waiting import wait_for
 from . import containers, disk, ini
@@ -35,13 +36,10 @@ def prove(engine: Engine, service: Service, container_id: str, ask: Callable[[],
 def with_log(engine: Engine, service: Service, container_id: str, error: TelemetryError) -> TelemetryError:
     record = service.folder.read_record()
     texts = [kept.ini_text for kept in (record.current, record.previous, record.original) if kept]
-    pairs: list[tuple[str, object]] = [(setting.key, setting.value) for setting in service.settings]
-    pairs += [item.partition("=")[::2] for item in record.environment]
-    for text in (service.folder.read_ini() or "", *texts):
-        pairs += ini.values(text).items()
-    known = ini.secrets(pairs)
-    log = ini.scrub(containers.last_lines(engine, container_id), known)
+    given = [{setting.key: setting.value} for setting in service.settings]
+    known = secrets.find([given, record.environment]) | ini.secrets_in(service.folder.read_ini() or "", *texts)
+    log = secrets.scrub(containers.last_lines(engine, container_id), known)
     # A program need not say that its disk is full.
     places = dict.fromkeys(map(str, (service.folder.path, service.folder.place("data", service.data_dir))))
     full = disk.shortages([disk.Need(place, disk.MB, service.name, "move that folder") for place in places])
-    return TelemetryError(ini.scrub(" ".join([*full, f"{error} Its log ends with:\n"]), known) + log[-4000:])
+    return TelemetryError(secrets.scrub(" ".join([*full, f"{error} Its log ends with:\n"]), known) + log[-4000:])

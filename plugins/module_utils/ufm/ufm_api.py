@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Callable
 
+from .. import secrets
 from ..errors import InvalidInput, NotYet, TelemetryError
 from ..http import HttpClient, Reply, base_url
 from ..waiting import wait_for
-from . import ini
 from .utm_client import UtmClient, login_headers
 
 _JOB = re.compile(r"/jobs/([\w-]+(?:\.\d+)?)/?$", re.ASCII)
@@ -86,7 +86,7 @@ class PluginApi:
         if not reply.ok and not (job and reply.status < 400):
             raise TelemetryError(
                 f"{reply.source} did not {action} the plugin {self.name} (HTTP {reply.status}): "
-                f"{ini.scrub(reply.excerpt)}. Check that the user is an administrator, and see UFM's log."
+                f"{secrets.scrub(reply.excerpt)}. Check that the user is an administrator, and see UFM's log."
             )
         if job:
             self._wait(lambda: self._check_job(job[1], action), f"UFM's job {job[1]} to {action} {self.name}")
@@ -99,7 +99,7 @@ class PluginApi:
         if _JOB_FAULT.search(status):
             raise TelemetryError(
                 f"UFM's job {number} to {action} the plugin {self.name} ended as {status!r}: "
-                f"{ini.scrub(str(job.get('Summary')))[:500]}. Correct that and run again."
+                f"{secrets.scrub(str(job.get('Summary')))[:500]}. Correct that and run again."
             )
         if status.lower() != "completed":
             raise NotYet(f"It is {status!r}.")

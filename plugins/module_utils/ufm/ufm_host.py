@@ -12,9 +12,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from .. import secrets
 from ..errors import TelemetryError
 from ..waiting import within
-from . import ini
 from .container_options import ENGINE_OPTIONS
 from .engine import Engine, Gone, SdkMissing
 from .folders import using
@@ -64,7 +64,7 @@ class UfmCommand:
             late=f"{shown} did not end within {self._timeout:g} s. Check UFM, or raise wait_timeout.",
         )
         if code:
-            last_words = " ".join(ini.scrub(output.decode(errors="replace")).split())[-500:]
+            last_words = " ".join(secrets.scrub(output.decode(errors="replace")).split())[-500:]
             raise TelemetryError(f"{shown} ended with {code}: {last_words!r}. Correct that and run again.")
 
     def _in_container(self, engine: Engine, argv: list[str]) -> tuple[int, bytes]:

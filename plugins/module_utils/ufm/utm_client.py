@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from .. import secrets
 from ..errors import InvalidInput, TelemetryError, TimedOut, require_library
 from ..http import HttpClient, Reply
 from ..waiting import wait_for
-from . import ini
-from .redaction import Redactor
 from .utm_status import MAX_BYTES, Member, Unreadable, check_size, find_members
 
 IMPORT_ERROR: ImportError | None = None
@@ -64,7 +63,7 @@ class UtmClient:
         try:
             self.document = reply.json()
         except TelemetryError as error:
-            raise TelemetryError(ini.scrub(str(error))) from None
+            raise TelemetryError(secrets.scrub(str(error))) from None
         return reply
 
     def members(self) -> dict[str, Member]:
@@ -116,9 +115,10 @@ class UtmClient:
 def _excerpt(reply: Reply) -> str:
     try:
         document = reply.json()
-        return replace(reply, body=json.dumps(Redactor(document)(document)).encode()).excerpt
+        shown = secrets.masked(document, known=secrets.find(document))
+        return replace(reply, body=json.dumps(shown).encode()).excerpt
     except (TelemetryError, RecursionError):
-        return ini.scrub(reply.excerpt)
+        return secrets.scrub(reply.excerpt)
 
 
 def _compile(expression: str) -> Any:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
+from .. import secrets
 from ..errors import listing
-from .redaction import Redactor
 from .utm_fields import figures
 from .utm_status import STATES, Member
 
@@ -16,7 +17,7 @@ Json = dict[str, Any]
 
 def report(members: Mapping[str, Member], document: Any) -> Json:
     """What `utm_info` returns."""
-    redact = Redactor(document)
+    redact = partial(secrets.masked, known=secrets.find(document))
     instances = [
         {"url": m.url, "group": m.group, "status": m.status, **asdict(figures(m)), "fields": redact(m.fields)}
         for _, m in sorted(members.items())

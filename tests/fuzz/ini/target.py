@@ -1,6 +1,7 @@
 """The input is an ini file. Lines such as `!key=value`, `!section/key=value` and `!key` (remove) are the settings."""
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.secrets import scrub
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import ini
 
 BOOLEANS = {"True": True, "False": False}
@@ -23,7 +24,7 @@ def check(data):
     text, given = split(data)
     settings, faults = ini.parse_settings(given)
     assert bool(settings or faults) == bool(given)
-    assert not ini.scrub(f"{text}\nm_key=hunter2").endswith("hunter2")
+    assert not scrub(f"{text}\nm_key=hunter2").endswith("hunter2")
     for home in ("ibdiagnet", None):
         try:
             edited = ini.edit(text, settings, home)

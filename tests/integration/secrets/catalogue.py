@@ -15,7 +15,7 @@ _KUBE = ("kube_password", "kube_proxy_login", "kube_basic_auth", "kubeconfig_pas
 _STACK = ("prometheus_token", "grafana_password", "helm_value", "registry_login")
 _RECEIVERS = ("receiver_url", "receiver_routing_key", "receiver_token", "receiver_password")
 _REMOTE_WRITE = ("remote_write_password", "remote_write_token", "remote_write_header")
-_FABRIC = ("utm_password", "ti_m_key", "ti_flag", "instance_m_key")
+_FABRIC = ("utm_password", "ti_m_key", "ti_flag", "ti_pwd", "ti_url", "instance_m_key")
 _IN_URLS = ("url_password", "url_query")
 
 # With characters that URLs and base64 spell in more than one way.
@@ -90,7 +90,12 @@ PROXY_HEADERS = {
     "proxy_basic_auth": f"user:{MARKERS['kube_proxy_login']}",
     "basic_auth": f"user:{MARKERS['kube_basic_auth']}",
 }
-SETTINGS = {"m_key": MARKERS["ti_m_key"], "arg_12": f"--m_key {MARKERS['ti_flag']}"}
+SETTINGS = {
+    "m_key": MARKERS["ti_m_key"],
+    "arg_12": f"--m_key {MARKERS['ti_flag']}",
+    "plugin_env_DB_PWD": MARKERS["ti_pwd"],
+    "plugin_env_STORE": f"http://u:{MARKERS['ti_url']}@store.invalid/",
+}
 INSTANCES = [{"port": 8123, "hca": "mlx5_0", "settings": {"sm_key": MARKERS["instance_m_key"]}}]
 VALUES = {
     "grafana": {"grafana.ini": {"smtp": {"password": MARKERS["helm_value"]}}},

@@ -124,11 +124,8 @@ class _Wire:
         self.timeout = 1
 
     @property
-    def has_cookies(self):
-        return bool(self._cookie)
-
-    def without_cookies(self, text):
-        return text
+    def cookies(self):
+        return {self._cookie} - {""}
 
     def request(self, method, path, params=None, *, body=None):
         query = {name: str(value) for name, value in (params or {}).items()}

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils import secrets
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import masking
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import (
     Settings,
@@ -55,35 +55,9 @@ def test_a_bad_size_is_refused(size):
         Settings(storage_size=size)
 
 
-@pytest.mark.parametrize(
-    "values",
-    [
-        {"grafana": {"adminPassword": "SYNTHETIC"}},
-        {"grafana": {"env": {"GF_ANYTHING": "SYNTHETIC"}}},
-        {"receivers": [{"slack_configs": [{"api_url": "https://chat.example/SYNTHETIC"}]}]},
-        {"pagerduty_configs": [{"routing_key": "SYNTHETIC"}]},
-        {"extraSecret": {"data": {"file": "SYNTHETIC"}}},
-        {"containers": [{"env": [{"name": "A", "value": "SYNTHETIC"}]}]},
-        {"stringConfig": "a: b\nc: SYNTHETIC"},
-        {"endpoint": "https://user:SYNTHETIC@example.com"},
-        {"args": ["--token=SYNTHETIC"]},
-    ],
-)
-def test_secrets_are_hidden(values):
-    assert "SYNTHETIC" not in json.dumps(masking.masked(values))
-    assert ["SYNTHETIC" in secret for secret in masking.secrets(values)] == [True]
-
-
 def test_our_own_values_show_in_full():
     ours = chart_values(Settings(), {}, STACK)
-    assert masking.masked(ours) == ours
-
-
-def test_a_changed_secret_shows_as_changed():
-    assert masking.masked({"token": "b", "pass": "c"}, {"token": "a", "pass": "c"}) == {
-        "token": "(hidden, changed)",
-        "pass": "(hidden)",
-    }
+    assert secrets.masked(ours) == ours
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_a_ti_is_replaced_exactly_when_something_differs(old, new, package):
     seen = plans.Observed(plans.History(current, proven=True), text, {2: "0"}, Answer())
     step = plans.plan(wanted(new, package), seen)
     assert (step.action, step.prove) == (("none", False) if (old, "p") == (new, package) else ("recreate", True))
-    assert step.after.get("[ibdiagnet] m_key", ini.MASK).startswith(ini.MASK)
+    assert step.after.get("[ibdiagnet] m_key", "********").startswith("********")
 
 
 @given(st.lists(st.booleans(), min_size=1))

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
+from ansible_collections.aifabric.telemetry.plugins.module_utils.secrets import MASK, scrub
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import ini
 
 SYNTHETIC = "# top\n[ibdiagnet]\nhca = mlx5_2 \n#flag=0\nm_key=\nport=1\n\n[Retention]\nretention_age=100d\nport=0"
@@ -57,12 +58,15 @@ def test_a_bad_key_is_refused(key):
 
 
 def test_secrets_stay_out_of_differences_and_logs():
-    secrets = {"m_key": "0xfeed", "plugin_env_CLX_UFM_TOKEN": "t0k3n", "arg_3": "--m_key 0xbeef"}
-    before, after = ini.difference(SYNTHETIC, edit(SYNTHETIC, {**secrets, "hca": "mlx5_0"}))
-    assert before == {"[ibdiagnet] hca": "mlx5_2", "[ibdiagnet] m_key": ini.MASK}
-    assert after == {"[ibdiagnet] hca": "mlx5_0", **{f"[ibdiagnet] {key}": f"{ini.MASK} (new)" for key in secrets}}
-    log = ini.scrub("using t0k3n; M_KEY = 7; ibdiagnet --m_key 0xbeef -i mlx5_0", ini.secrets(secrets.items()))
-    assert log == f"using {ini.MASK}; M_KEY = {ini.MASK} ibdiagnet {ini.MASK} -i mlx5_0"
+    given = {"m_key": "0xfeed", "plugin_env_CLX_UFM_TOKEN": "t0k3n", "arg_3": "--m_key 0xbeef"}
+    given |= {"plugin_env_DB_PWD": "hunter2", "plugin_env_STORE": "http://u:opensesame@host/", "copy": "x0xfeedx"}
+    edited = edit(SYNTHETIC, {**given, "hca": "mlx5_0"})
+    before, after = ini.difference(SYNTHETIC, edited)
+    assert before == {"[ibdiagnet] hca": "mlx5_2", "[ibdiagnet] m_key": ""}
+    hidden = {f"[ibdiagnet] {key}": MASK for key in given}
+    assert after == {**hidden, "[ibdiagnet] hca": "mlx5_0", "[ibdiagnet] m_key": f"{MASK} (changed)"}
+    log = scrub("using t0k3n; M_KEY = 7; ibdiagnet --m_key 0xbeef -i mlx5_0 opensesame", ini.secrets_in(edited))
+    assert log == f"using {MASK}; M_KEY = {MASK} ibdiagnet {MASK} -i mlx5_0 {MASK}"
 
 
 KEYS = st.sampled_from(["a", "b", "c", "d", "plugin_env_e"])

@@ -29,11 +29,6 @@ def test_runs_of_blanks_in_an_ini():
     assert ini.values(f"a{blanks}b\nc{blanks}d = e{blanks}f \n") == {f"[] c{blanks}d": f"e{blanks}f"}
 
 
-def test_a_run_of_secret_words():
-    run = "token" * RUN
-    assert ini.scrub(f"{run} {run}=x") == f"{run} {run}={ini.MASK}"
-
-
 @pytest.mark.parametrize(
     ("text", "given"),
     [

@@ -140,7 +140,7 @@ def test_secrets_stay_out_of_the_result():
         result = modules.run("utm_info", url=server.url)
     assert "hush" not in json.dumps(result)
     assert result["raw"]["instances"][URL]["collected_ports"] == "18+0/-"
-    assert result["instances"][0]["fields"]["command"] == "ibdiagnet --m_key ********"
+    assert result["instances"][0]["fields"]["command"] == "********"
 
 
 @pytest.mark.parametrize("reply", [(200, SECRETS), (500, SECRETS), (200, "m_key=0xhush")])
