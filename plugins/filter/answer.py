@@ -24,6 +24,7 @@ options:
     default: text
     choices:
       text: One piece of text.
+      secret: Text that keeps its spaces, and that no refusal shows.
       raw: Anything. Lists and mappings stay as they are.
       bool: True or false, also as V(yes), V(no), V(on), V(off), V(1) or V(0), in any case.
       number: A number that is not negative.

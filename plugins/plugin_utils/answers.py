@@ -21,7 +21,7 @@ _BATCH = re.compile(r"0*([1-9][0-9]{0,8}|([1-9][0-9]?|100)%)")
 _RANGE = r"\[[0-9,\s-]+\]"
 _WORD = re.compile(rf"(?:(?<=[\w.-]){_RANGE}|[^,\s])+")
 _UNQUOTED = re.compile(rf"""[\["']*((?:[^\[\]"'](?:[^\[\]"']|{_RANGE})*)?)""")
-_NOT_SHOWN = ("mapping", "mappings")  # they may hold secrets
+_NOT_SHOWN = ("secret", "mapping", "mappings")
 
 
 def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices: Sequence[str] = ()) -> Any:
@@ -33,7 +33,7 @@ def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices
         kind not in ("raw", "list", "hosts", "mappings") and isinstance(value, list) and len(value) < 2
     ):  # from a multiple choice
         value = value[0] if value else None
-    if isinstance(value, str):
+    if isinstance(value, str) and (kind != "secret" or value.isspace()):
         value = value.strip()
     if value is None or value == "":
         return default
@@ -124,6 +124,7 @@ def _batches(value: Any) -> list[str]:
 
 _KINDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "text": (_text, "one piece of text"),
+    "secret": (_text, "text, in quotes"),
     "raw": (lambda value: value, ""),
     "bool": (boolean, "true or false"),
     "number": (_number, "a number that is not negative, without a unit"),

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.filter.answer import answer
 
-KINDS = ["text", "raw", "bool", "number", "int", "list", "hosts", "batches", "mapping", "mappings"]
+KINDS = ["text", "secret", "raw", "bool", "number", "int", "list", "hosts", "batches", "mapping", "mappings"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -25,6 +25,7 @@ def test_no_answer_is_the_default(kind):
         ("number", 0.5, ["0.5", ".5", 0.5]),
         ("text", "gpu01", [" gpu01\n", ["gpu01"]]),
         ("text", "7", [7]),
+        ("secret", " 007 ", [" 007 "]),
         ("raw", {"x86_64": "a"}, [{"x86_64": "a"}]),
         ("list", ["a", "b"], ["a,b", " a , b,", "a\r\nb\r\n", "a b", '["a", "b"]', "- a\n- b", ["a", " b", "", None]]),
         ("list", ["fd00::1", "b"], ["[fd00::1],b"]),
