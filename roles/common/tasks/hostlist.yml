@@ -2,7 +2,7 @@
 - name: Read the hostlist
   aifabric.telemetry.hostlist_info:
     path: "{{ _common_hostlist_file | expanduser | realpath if _common_hostlist_file else omit }}"
-    text: "{{ _common_hostlist_text if _common_hostlist_text | trim else omit }}"
+    text: "{{ _common_hostlist_text or omit }}"
   delegate_to: localhost
   vars:
     ansible_connection: local

@@ -1,5 +1,6 @@
 """The real ansible-playbook, on runs that need no host."""
 
+import itertools
 import json
 
 import pytest
@@ -80,6 +81,21 @@ def test_a_blank_removes_no_more_than_no_answer(tmp_path, own, answer, parts):
     run = play("remove", inventory=hosts, variables={"telemetry_remove": answer, "telemetry_purge_data": "False "})
     assert f"Parts to remove: {parts}. Their data stays." in run.output
     assert "Nothing changed." in closing(run)
+
+
+def test_a_blank_extra_variable_leaves_the_inventorys_value_but_never_purges(tmp_path):
+    own = dict.fromkeys(answers.optional(), "own") | {"telemetry_hostlist_file": "", "telemetry_hostlist_text": ""}
+    blanks = dict(zip([*own, "another"], itertools.cycle(["", " \n", None])))
+    hosts = inventory(tmp_path, {"utm_hosts": ["utm01"]}, **own, another="own")
+    names = [name for name in blanks if own.get(name) != ""]
+    seen = {"seen": {name: f"{{{{ [{name}, hostvars.utm01.{name}] == ['own', 'own'] }}}}" for name in names}}
+    check = {"that": "seen | dict2items | rejectattr('value') | map(attribute='key') | sort == hidden"}
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/internal/prepare.yml"), "vars": {"_telemetry_groups": []}},
+        {"hosts": "utm01", "gather_facts": False, "vars": seen, "tasks": [{"assert": check}]},
+    ]
+    (tmp_path / "play.yml").write_text(json.dumps(plays))
+    play(tmp_path / "play.yml", inventory=hosts, variables={**blanks, "hidden": ["another", "telemetry_purge_data"]})
 
 
 @pytest.mark.parametrize(
