@@ -7,8 +7,10 @@ version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 description:
   - Turns C(host:port:hca) lines into a list, in file order. A repeated entry is kept once.
-  - Understands comments, any line ending, UTF-16, IPv6 hosts in brackets, Slurm ranges such as C(gpu[01-04,07]),
+  - Understands comments, any line ending, UTF-16, IPv6 hosts in brackets, Slurm lists such as C(c1,gpu[01-04,07]),
     and C(auto) as the HCA.
+  - Also reads a spreadsheet's rows, with commas, semicolons, tabs or spaces, below a title or a header.
+  - Give the file lookup C(rstrip=false), or it may cut the last character of a UTF-16 file in two.
   - Fails with every faulty line at once, and beyond 100,000 entries.
 options:
   _input:
@@ -20,7 +22,7 @@ options:
 EXAMPLES = r"""
 - name: Count the instances in a hostlist
   ansible.builtin.debug:
-    msg: "{{ lookup('ansible.builtin.file', 'hostlist.txt') | aifabric.telemetry.parse_hostlist | length }}"
+    msg: "{{ lookup('file', 'hostlist.txt', rstrip=false) | aifabric.telemetry.parse_hostlist | length }}"
 """
 
 RETURN = r"""

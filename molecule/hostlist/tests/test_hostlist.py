@@ -37,7 +37,7 @@ def test_no_inventory_and_no_hostlist_is_not_ok():
 
 def test_from_a_file_to_samples_and_back(lab, variables, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "hosts.txt").write_bytes("# café\r\ngpu[01-02]:8123:auto\r\n".encode("utf-16"))
+    (tmp_path / "hosts.txt").write_bytes("Café hosts\r\nHost\tPort\tHCA\r\ngpu[01-02]\t8123\tauto\r\n".encode("utf-16"))
     shutil.copy(variables["ufm_telemetry_image"], "ti.tar.gz")
     variables |= {"telemetry_hostlist_file": "hosts.txt", "ufm_telemetry_image": "ti.tar.gz", "utm_host": "GPU01"}
 

@@ -1,8 +1,7 @@
-"""Hostlists: `host:port:hca` lines, as people and their editors write them."""
+"""Hostlists: `host:port:hca` lines, as people, Slurm and spreadsheets write them."""
 
 from __future__ import annotations
 
-import codecs
 import ipaddress
 import itertools
 import math
@@ -11,6 +10,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import InvalidInput
+from ..libraries import LazyLibrary
+from . import hostlist_rows as rows
+from .hostlist_rows import Fault
+
+charset_normalizer = LazyLibrary("charset_normalizer")
 
 MAX_ENTRIES = 100_000
 MAX_BYTES = 32 * 2**20
@@ -19,12 +23,8 @@ MAX_LINE = 2**16  # characters, without its comment
 MAX_FAULTS = 1000
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
-_MARKS = (  # UTF-32's little-endian mark starts with UTF-16's, so it goes first
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Entries are ASCII, so the code pages matter only in titles and comments. Latin-1 takes any bytes.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030", "latin_1"]
 _LINE = re.compile(r"(?!\Z)([^#\r\n]*)[^\r\n]*(?:\r\n?|\n)?")  # its group ends where a comment starts
 _LABEL = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,62}"
 _HOST = re.compile(rf"{_LABEL}(\.{_LABEL})*\.?")
@@ -36,10 +36,6 @@ class Entry(NamedTuple):
     host: str
     port: int
     hca: str
-
-
-class _Fault(Exception):
-    """What is wrong with one line."""
 
 
 class _Span(NamedTuple):
@@ -82,31 +78,29 @@ def parse(content: str | bytes, name: str = "The hostlist") -> list[Entry]:
     faults: dict[int, str] = {}
     lines: dict[_Line, int] = {}
     total, full = 0, False
-    for number, raw in enumerate(_LINE.finditer(_decode(content)), start=1):
-        if number > MAX_LINES:
-            raise InvalidInput(f"{name} has more than {MAX_LINES:,} lines. Check that it is the right file.")
-        text = raw[1].lstrip("\ufeff").strip()
-        if not text:
-            continue
+    for number, cells in _rows(_decode(content), name, faults):
         try:
-            line = _parse_line(text)
-            if line not in lines:
-                if total + line.size > MAX_ENTRIES:
-                    full = line.size <= MAX_ENTRIES  # else the line alone is at fault
-                    raise _Fault(f"it takes the list past the limit of {MAX_ENTRIES:,} entries")
-                total += line.size
-                lines[line] = number
-        except _Fault as fault:
+            for line in _parse_cells(*cells):
+                if line not in lines:
+                    if total + line.size > MAX_ENTRIES:
+                        full = line.size <= MAX_ENTRIES  # else the line alone is at fault
+                        raise Fault(f"it takes the list past the limit of {MAX_ENTRIES:,} entries")
+                    total += line.size
+                    lines[line] = number
+        except Fault as fault:
             faults[number] = str(fault)
-            if full or len(faults) >= MAX_FAULTS:
-                faults[number] += "; reading stopped here"
+            if full:
                 break
+    if full or len(faults) >= MAX_FAULTS:
+        faults[max(faults)] += "; reading stopped here"
     entries = _expand(lines, faults)
     if faults:
         details = "".join(f"\nline {number}: {faults[number]}" for number in sorted(faults)[:MAX_FAULTS])
         if len(faults) > MAX_FAULTS:
             details += f"\nand {len(faults) - MAX_FAULTS:,} more"
-        raise InvalidInput(f"{name} is refused. Each line must be host:port:hca; correct these:{details}")
+        raise InvalidInput(
+            f"{name} is refused. Each line must be host:port:hca, or start with #; correct these:{details}"
+        )
     if not entries:
         raise InvalidInput(f"{name} has no entries. Add a line such as gpu01:8123:mlx5_0.")
     return entries
@@ -118,7 +112,7 @@ def expand(patterns: Iterable[str]) -> list[str]:
     for pattern in patterns:
         try:
             line = _Line(*(_parse_host(pattern) if "[" in pattern else ((pattern,), ())), 0, "")
-        except _Fault as fault:
+        except Fault as fault:
             raise InvalidInput(str(fault)) from None
         if len(hosts) + line.size > MAX_ENTRIES:
             raise InvalidInput(f"it names more than {MAX_ENTRIES:,} hosts")
@@ -139,62 +133,79 @@ def host_variables(entries: Iterable[Entry]) -> dict[str, dict[str, Any]]:
 
 
 def _decode(content: str | bytes) -> str:
-    if isinstance(content, str):
-        # Ansible's file lookup reads any file as UTF-8, and keeps the other bytes as surrogates.
-        try:
-            content = content.encode("utf-8", "surrogateescape")
-        except UnicodeEncodeError:
-            return str(content)
-    encoding = next((encoding for mark, encoding in _MARKS if content.startswith(mark)), None)
-    if encoding is None and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    if encoding is None:
-        return content.decode("utf-8", "replace")  # only comments may hold more than ASCII
-    # That lookup also strips final white space, which can cut a wide character in two.
-    return codecs.getincrementaldecoder(encoding)("replace").decode(content)
+    if isinstance(content, str):  # Ansible's file lookup reads any file as UTF-8, and keeps other bytes as surrogates
+        content = content.encode("utf-8", "surrogateescape")
+    return str(charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best())
 
 
 def _quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:60] + "...")
 
 
-def _parse_line(text: str) -> _Line:
-    if len(text) > MAX_LINE:
-        raise _Fault(f"{_quoted(text)} is longer than {MAX_LINE:,} characters")
-    ipv6 = re.match(r"\[([^\]:]*:[^\]]*)\]\s*(?=:|$)", text)
-    fields = [field.strip() for field in text[ipv6.end() if ipv6 else 0 :].split(":")]
-    if ipv6:
-        fields[0] = ipv6[1].strip()
-    if len(fields) > 3:
-        raise _Fault(
-            f"{_quoted(text)} has more than three fields (one entry a line; an IPv6 host goes in brackets, "
-            "as in [fd00::1]:8123:mlx5_0; a range is written gpu[01-04])"
+def _rows(text: str, name: str, faults: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
+    """The number and the three cells of each row that is an entry. Other rows are passed over, or go to `faults`."""
+    header, at_top = rows.Header(), True
+    for number, raw in enumerate(_LINE.finditer(text), start=1):
+        if len(faults) >= MAX_FAULTS:
+            return
+        if number > MAX_LINES:
+            raise InvalidInput(f"{name} has more than {MAX_LINES:,} lines. Check that it is the right file.")
+        row = raw[1].lstrip("\ufeff").rstrip()
+        try:
+            if len(row) > MAX_LINE:
+                raise Fault(f"{_quoted(row)} is longer than {MAX_LINE:,} characters")
+            if found := rows.header(row):
+                if at_top:  # above a header, a word that might have been a host was a title
+                    faults.clear()
+                header, at_top = found, False
+            elif row and not (at_top and rows.is_title(row)) and (cells := header.cells(row)):
+                at_top = at_top and len(cells) < 3 and not rows.has_value(row)
+                yield number, _three(cells, row.strip())
+        except Fault as fault:
+            faults[number] = str(fault)
+
+
+def _three(cells: list[str], row: str) -> list[str]:
+    if len(cells) > 3:
+        raise Fault(
+            f"{_quoted(row)} has more than three fields (one entry a line; other columns need a header; an IPv6 host "
+            "goes in brackets, as in [fd00::1]:8123:mlx5_0; a range is written gpu[01-04])"
         )
-    missing = [name for name, value in zip(("host", "port", "HCA"), (*fields, "", "")) if not value]
+    if len(cells) == 2 and not cells[1].isdigit():
+        cells.insert(0 if cells[0].isdigit() else 1, "")
+    missing = [name for name, value in zip(("host", "port", "HCA"), (*cells, "", "")) if not value]
     if missing:
-        raise _Fault(f"{_quoted(text)} is missing the field for its {' and '.join(missing)}")
-    host, port, hca = fields
+        raise Fault(f"{_quoted(row)} is missing the field for its {' and '.join(missing)}")
+    return cells
+
+
+def _parse_cells(host: str, port: str, hca: str) -> list[_Line]:
     causes = []
     try:
-        texts, ranges = _parse_ipv6(host) if ipv6 else _parse_host(host)
-    except _Fault as fault:
+        patterns = rows.split(host, ",")
+        if len(patterns) > 1 and any(map(str.isdigit, patterns)):
+            raise Fault(f"the hosts {_quoted(host)} include a bare number; a range is written gpu[01,02]")
+        hosts = [_parse_ipv6(item) if ":" in item else _parse_host(item) for item in dict.fromkeys(patterns)]
+    except Fault as fault:
         causes.append(str(fault))
-    if not (re.fullmatch(r"[0-9]{1,9}", port) and 1 <= int(port) <= 65535):
+    number = int(digits[1]) if (digits := rows.PORT.fullmatch(port)) else 0
+    if not 1 <= number <= 65535:
         causes.append(f"the port {_quoted(port)} is not a number from 1 to 65535")
     if not _HCA.fullmatch(hca):
         causes.append(f"the HCA {_quoted(hca)} has characters that no HCA name has, or too many")
     if causes:
-        raise _Fault("; ".join(causes))
-    return _Line(texts, ranges, int(port), "auto" if hca.lower() == "auto" else hca)
+        raise Fault("; ".join(causes))
+    return [_Line(texts, ranges, number, "auto" if hca.lower() == "auto" else hca) for texts, ranges in hosts]
 
 
 def _parse_ipv6(host: str) -> tuple[tuple[str, ...], tuple[tuple[_Span, ...], ...]]:
+    address = host[1:-1].strip() if host.startswith("[") and host.endswith("]") else host
     try:
-        if ipaddress.IPv6Address(host).scope_id is None:
-            return (host,), ()
+        if ipaddress.IPv6Address(address).scope_id is None:
+            return (address,), ()
     except ValueError:
         pass
-    raise _Fault(f"the host {_quoted(host)} is not an IPv6 address without a zone")
+    raise Fault(f"the host {_quoted(host)} is not an IPv6 address without a zone, and a range is written gpu[01-04]")
 
 
 def _parse_host(host: str) -> tuple[tuple[str, ...], tuple[tuple[_Span, ...], ...]]:
@@ -204,19 +215,19 @@ def _parse_host(host: str) -> tuple[tuple[str, ...], tuple[tuple[_Span, ...], ..
     widest = [max((f"{span.numbers[-1]:0{span.width}}" for span in spans), key=len) for spans in ranges]
     longest = "".join(text + number for text, number in zip(texts, (*widest, "")))
     if len(longest) > 253 or not _HOST.fullmatch(longest):
-        raise _Fault(f"the host {_quoted(host)} has characters that no host name has, or too many")
+        raise Fault(f"the host {_quoted(host)} has characters that no host name has, or too many")
     return texts, ranges
 
 
 def _parse_span(item: str) -> _Span:
     match = _SPAN.fullmatch(item)
     if not match:
-        raise _Fault(f"{_quoted(item)} is not a number or a range of numbers, as in gpu[01-04,07]")
+        raise Fault(f"{_quoted(item)} is not a number or a range of numbers, as in gpu[01-04,07]")
     first, last = match[1], match[2] or match[1]
     if int(last) < int(first):
-        raise _Fault(f"the range {item} runs backwards")
+        raise Fault(f"the range {item} runs backwards")
     if f"{int(last):0{len(first)}}" != last:
-        raise _Fault(f"the ends of the range {item} are padded differently")
+        raise Fault(f"the ends of the range {item} are padded differently")
     return _Span(range(int(first), int(last) + 1), len(first))
 
 
@@ -228,7 +239,7 @@ def _identity(host: str) -> str:
         try:
             ipaddress.IPv4Address(host)
         except ValueError:
-            raise _Fault(f"the host {_quoted(host)} is not an IPv4 address") from None
+            raise Fault(f"the host {_quoted(host)} is not an IPv4 address") from None
     return host.lower()
 
 
@@ -241,7 +252,7 @@ def _expand(lines: dict[_Line, int], faults: dict[int, str]) -> list[Entry]:
                 host = spellings.setdefault(_identity(written), written)
                 first, where = found.setdefault((host, line.port), (Entry(host, line.port, line.hca), number))
                 if first.hca != line.hca:
-                    raise _Fault(f"{host} port {line.port} has two HCAs: {line.hca} here, {first.hca} on line {where}")
-            except _Fault as fault:
+                    raise Fault(f"{host} port {line.port} has two HCAs: {line.hca} here, {first.hca} on line {where}")
+            except Fault as fault:
                 faults.setdefault(number, str(fault))
     return [entry for entry, _ in found.values()]

@@ -38,3 +38,5 @@ def check_list(data):
         assert 1 <= port <= 65535
     lines = [f"[{host}]:{port}:{hca}" if ":" in host else f"{host}:{port}:{hca}" for host, port, hca in entries]
     assert hostlist.parse("\r\n".join(lines).encode("utf-16")) == entries, "round trip"
+    sheet = "".join(f'"{host}";{port};{hca}\n;;\n' for host, port, hca in entries)
+    assert hostlist.parse(f"Our hosts;;\nHost;Port;HCA\n{sheet}") == entries, "as a spreadsheet"

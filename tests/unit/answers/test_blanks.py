@@ -1,4 +1,4 @@
-"""A blank or null means unset, for every variable: the argument check takes it, and no expression can tell them apart."""
+"""A blank or null means unset, for every variable: the argument check takes it, and no expression notices it."""
 
 import functools
 import re

@@ -1,9 +1,11 @@
 import codecs
+import csv
+import io
 import json
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
@@ -24,6 +26,18 @@ ORDINARY = {
     "latin-1 comment": b"# caf\xe9 \x85 gpu09:1:x\n" + CLEAN.encode(),
     "spacing": b"\n \t\n gpu01 :\t8123: mlx5_0 # first\n\ngpu02:8124:mlx5_1#second",
     "repeats": (CLEAN + "GPU01:8123:mlx5_0\ngpu[02]:8124:mlx5_1\n" + CLEAN).encode(),
+    "commas": b"host,port,hca\r\ngpu01,8123,mlx5_0\r\n,,\r\ngpu02, 8124, mlx5_1\r\n",
+    "semicolons": "sep=;\nÜbersicht der Knoten;;\n;;\nRechner;Port;HCA\n".encode("cp1252")
+    + CLEAN.replace(":", ";").encode(),
+    "tabs": ("Host name\tTI port\tHCA\r\n\t\t\r\n" + CLEAN.replace(":", "\t")).encode("utf-16"),
+    "spaces": b"NODE   PORT  DEVICE\ngpu01  8123  mlx5_0\ngpu02\t\t8124 mlx5_1\n",
+    "all quoted": b'"host","port","hca"\n"gpu01","8123","mlx5_0"\n"","",""\n"gpu02","8124","mlx5_1"\n',
+    "empty columns": b',"# hosts, ports",,,\n,gpu01,8123,mlx5_0,\n,gpu02,8124,mlx5_1,# new\n',
+    "one column": b'Hosts,\n"gpu01:8123:mlx5_0",\ngpu02:8124:mlx5_1,\n',
+    "other columns": b"Sheet1\nRack\tHCA\tHost\tPort\tNote\n\tmlx5_0\tgpu01\t8123\n\t\t\n7\tmlx5_1\tgpu02\t8124\ta, b",
+    "other order": b"HCA;Port;Rechner\nmlx5_0;8123;gpu01\nmlx5_1;8124;gpu02\n",
+    "decimals": b"Inventory,,\nhost,port,hca\ngpu01,8123.0,mlx5_0\n,,\ngpu02,8124.0,mlx5_1\n",
+    "two sheets joined": b"host,port,hca\ngpu01,8123,mlx5_0\nhost;port;hca\ngpu02;8124;mlx5_1\n",
 }
 
 
@@ -36,7 +50,7 @@ def refusal(text):
 @pytest.mark.parametrize("content", ORDINARY.values(), ids=ORDINARY)
 def test_ordinary_files_read_like_a_clean_one(content):
     assert parse(content) == ENTRIES
-    assert parse(content.decode("utf-8", "surrogateescape").rstrip()) == ENTRIES  # as the file lookup hands it over
+    assert parse(content.decode("utf-8", "surrogateescape")) == ENTRIES  # as the file lookup hands it over
 
 
 @pytest.mark.parametrize(
@@ -48,10 +62,60 @@ def test_ordinary_files_read_like_a_clean_one(content):
         ("r[1-2]n[1,3].dc", ["r1n1.dc", "r1n3.dc", "r2n1.dc", "r2n3.dc"]),
         ("192.0.2.[1-2]", ["192.0.2.1", "192.0.2.2"]),
         ("[fd00::1]", ["fd00::1"]),
+        ("c101-007,c102-[011-012]", ["c101-007", "c102-011", "c102-012"]),
+        ("a[1,3],[fd00::1],b", ["a1", "a3", "fd00::1", "b"]),
     ],
 )
-def test_hosts(pattern, hosts):
-    assert parse(f"{pattern}:1:auto") == [(host, 1, "auto") for host in hosts]
+@pytest.mark.parametrize("form", ["{}:1:auto", '"{}",1,auto', "{};1;auto", "{}\t1\tauto", "{} 1 auto", '"{}:1:auto",,'])
+def test_hosts(pattern, hosts, form):
+    assert parse(form.format(pattern)) == [(host, 1, "auto") for host in hosts]
+
+
+def test_a_cell_needs_no_quotes_for_a_range_and_no_brackets_for_ipv6():
+    assert parse("n[1,3],1,a\nfd00::1,1,a") == [("n1", 1, "a"), ("n3", 1, "a"), ("fd00::1", 1, "a")]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Telemetry hosts",
+        "Fabric hostlist 2026,,",
+        '"Cluster A, exported 2026-05-01",,',
+        "Exported: 2026-05-01",
+        "H100 hosts of hall 2;;",
+        "Table 1",
+        "Hostlist",
+        "host:port:hca",
+    ],
+)
+def test_a_title_is_passed_over(title):
+    assert parse(f"{title}\n\n{CLEAN}") == ENTRIES
+
+
+def test_a_title_among_the_entries_is_a_fault():
+    assert "line 3: " in refusal(CLEAN + "Telemetry hosts")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gpu01",
+        "login",
+        "login:8123",
+        "gpu01:port:hca",
+        "login,port,auto",
+        "login:http:eth",
+        "gpu 01,8123,eth",
+        "gpu01 x",
+    ],
+)
+def test_a_faulty_first_entry_is_no_title(line):
+    assert "\nline 1: " in refusal(f"{line}\n{CLEAN}")
+
+
+def test_a_header_excuses_no_faulty_entry_above_or_below_it():
+    reported = refusal("gpu01,8123\nport,host,hca\n1,a,b\n1,c,b,d\n1,,b").splitlines()[1:]
+    assert [line[:6] for line in reported] == ["line 1", "line 4", "line 5"]
 
 
 def test_a_host_keeps_its_first_spelling():
@@ -63,6 +127,15 @@ FAULTS = [
     ("gpu01:8123", "missing the field for its HCA"),
     (":8123:mlx5_0", "missing the field for its host"),
     ("gpu01::mlx5_0", "missing the field for its port"),
+    (",8123,mlx5_0", "missing the field for its host"),
+    ("gpu01\t\tmlx5_0", "missing the field for its port"),
+    ("gpu01;8123;", "missing the field for its HCA"),
+    ("gpu01,8123,mlx5_0,mlx5_1", "more than three fields"),
+    ("gpu01,8123,8124,mlx5_0", "more than three fields"),
+    ("gpu01,02:8123:mlx5_0", "bare number"),
+    ("gpu01,,gpu02:8123:mlx5_0", "no host name"),
+    ("host,port,hca1,hca2", "2 columns for the HCA"),
+    ("fd00::1;8.000;mlx5_0", "1 to 65535"),
     ("gpu01:0:mlx5_0", "1 to 65535"),
     ("gpu01:65536:mlx5_0", "1 to 65535"),
     ("gpu01:٨١:mlx5_0", "1 to 65535"),
@@ -104,19 +177,50 @@ names = st.from_regex(r"[a-z][a-z0-9-]{0,8}", fullmatch=True)
 gaps = st.text(" \t", max_size=2)
 
 
+tables = st.dictionaries(st.tuples(names, st.integers(1, 65535)), names, min_size=1)
+separators = st.sampled_from([":", ",", ";", "\t", " "])
+
+
 @given(
-    st.dictionaries(st.tuples(names, st.integers(1, 65535)), names, min_size=1),
+    tables,
     gaps,
-    st.sampled_from(["\n", "\r\n", " # é:\n\n"]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "latin-1"]),
+    separators,
+    st.sampled_from(["", '"']),
+    st.sampled_from(["", "host:port:hca\n", "Our fabric::\n::\nHost:Port:HCA\n"]),
+    st.sampled_from(["\n", "\r\n", " # é:\n\n", "\n,,\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32", "latin-1"]),
 )
-def test_any_list_survives_any_ordinary_spelling(table, gap, ending, encoding):
+def test_any_list_survives_any_ordinary_spelling(table, gap, separator, quote, heading, ending, encoding):
     entries = [(host, port, hca) for (host, port), hca in table.items()]
-    text = ending.join(":".join(f"{gap}{field}{gap}" for field in entry) for entry in entries)
-    assert parse(text.encode(encoding)) == entries
+    text = ending.join(separator.join(f"{gap}{quote}{field}{quote}{gap}" for field in entry) for entry in entries)
+    heading = heading.replace("::", ",,").replace(":", separator)
+    assert parse((heading + text).encode(encoding)) == entries
 
 
-@given(st.one_of(st.binary(), st.text(), st.text("ab01:[]-,.#\n ")))
+@given(
+    st.tuples(names, st.integers(10, 65535), st.sampled_from(["mlx5_0", "auto", "ibp12s0"])),
+    st.integers(0, 2),
+    st.sampled_from(["", "?", "two words", "port", "81 23"]),
+    separators,
+)
+def test_an_entry_with_any_one_field_spoiled_is_never_passed_over(entry, spoiled, value, separator):
+    assume(value != "port" or spoiled == 1)
+    line = separator.join(value if index == spoiled else str(field) for index, field in enumerate(entry))
+    assert "\nline 1: " in refusal(f"{line}\n{CLEAN}")
+
+
+@given(
+    tables, st.permutations(["Host", "Port", "HCA", "Note"]), st.sampled_from(",;\t"), st.text("a1 ,;:[", max_size=5)
+)
+def test_a_header_orders_the_columns(table, columns, separator, note):
+    stream = io.StringIO()
+    sheet = csv.DictWriter(stream, columns, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+    sheet.writeheader()
+    sheet.writerows({"Host": host, "Port": port, "HCA": hca, "Note": note} for (host, port), hca in table.items())
+    assert parse(stream.getvalue()) == [(host, port, hca) for (host, port), hca in table.items()]
+
+
+@given(st.one_of(st.binary(), st.text(), st.text('ab01:[]-,;".#\n\t ')))
 def test_any_input_is_refused_or_reads_back_the_same(content):
     try:
         entries = parse(content)
@@ -138,8 +242,15 @@ def test_module(tmp_path):
     assert "cannot be read" in modules.fail("hostlist_info", path=tmp_path / "none.txt")["msg"]
 
 
+@pytest.mark.parametrize("content", ORDINARY.values(), ids=ORDINARY)
+def test_the_module_reads_ordinary_files(content, tmp_path):
+    (tmp_path / "hosts.csv").write_bytes(content)
+    assert modules.run("hostlist_info", path=tmp_path / "hosts.csv") == modules.run("hostlist_info", text=CLEAN)
+
+
 def test_inventory_plugin(tmp_path):
-    (tmp_path / "hosts.txt").write_bytes((CLEAN + "127.0.0.1:1:auto\n[fd00::1]:2:auto").encode("utf-16"))
+    sheet = "Host\tPort\tHCA\n127.0.0.1\t1\tauto\nfd00::1\t2\tauto"
+    (tmp_path / "hosts.txt").write_bytes((CLEAN + sheet).encode("utf-16"))
     source = tmp_path / "a.hostlist.yml"
     source.write_text(
         "plugin: aifabric.telemetry.hostlist\npath: hosts.txt\nstrict: true\n"
@@ -163,7 +274,10 @@ def test_filter_on_files_from_the_lookup(tmp_path):
     for number, content in enumerate(ORDINARY.values()):
         (tmp_path / f"{number}.txt").write_bytes(content)
     task = {
-        "assert": {"that": "lookup('file', item) | aifabric.telemetry.parse_hostlist == expected", "quiet": True},
+        "assert": {
+            "that": "lookup('file', item, rstrip=false) | aifabric.telemetry.parse_hostlist == expected",
+            "quiet": True,
+        },
         "loop": [str(path) for path in tmp_path.glob("*.txt")],
     }
     (tmp_path / "play.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))
