@@ -1,11 +1,24 @@
 ---
 # Load with: awx import --conf.format yaml < configuration.yml
-# Edit `site`. The importer reads neither it nor `shared`: they hold what the objects below refer to.
+# Edit `site`, and not the objects in AWX: a load resets them. Those below refer to `site` and `shared`.
 site:
   organization: &organization {type: organization, name: Default}
   project_url: &project_url https://git.example.com/fabric/telemetry.git
+  branch: &branch ""  # a branch, tag or commit; blank for the repository's default branch
   image: &image registry.example.com/aifabric-telemetry-ee:latest
-  # The credentials of every template. Create them in AWX, so that no secret is in this file.
+  rollout_slices: &rollout_slices 1  # of the step `apply` in Fabric rollout
+  # Create each credential in AWX before you name it here, so that no secret is in this file.
+  git_credential: &git_credential
+    # type: credential
+    # name: Fabric Git
+    # organization: *organization
+    # credential_type: {type: credential_type, name: Source Control, kind: scm}
+  registry_credential: &registry_credential
+    # type: credential
+    # name: Fabric registry
+    # organization: *organization
+    # credential_type: {type: credential_type, name: Container Registry, kind: registry}
+  # Those of every template.
   credentials: &credentials
     - type: credential
       name: Fabric hosts
@@ -40,8 +53,8 @@ shared:
     inventory: *inventory
     ask_limit_on_launch: true
 
-  # An answer hides the inventory's value, even a blank one. With no default, and a least length or a list of choices,
-  # AWX sends nothing for a question that was left open.
+  # With no default, and a least length or a list of choices, AWX sends nothing for a question that was left open.
+  # Ask for no secret: ansible-core 2.19 and later retype an answer, so that 01234567 becomes 342391.
   text: &text {type: text, required: false, min: 1, max: 4096}
   required_text: &required_text {type: text, required: true, min: 1, max: 4096}
   lines: &lines {type: textarea, min: 1, max: 1048576}
@@ -52,7 +65,7 @@ shared:
       required: false
       variable: ufm_telemetry_retired_hosts
       question_name: Hosts that are gone for good
-      question_description: One to a line. They leave UTM and Prometheus. This replaces the inventory's list.
+      question_description: One to a line, or ranges such as gpu[01-04]. They leave UTM and Prometheus. This replaces the inventory's list.
     - &coverage_loss
       <<: *switch
       variable: ufm_telemetry_allow_coverage_loss
@@ -82,11 +95,11 @@ credential_types:
     injectors:
       file:
         template: "{{ ca_cert }}"
-      extra_vars:
-        utm_username: "{{ username }}"
-        utm_password: "{{ password }}"
-        utm_token: "{{ token }}"
-        utm_ca_cert: "{{ tower.filename if ca_cert else '' }}"
+      env:  # an extra variable would be retyped
+        UTM_USERNAME: "{{ username }}"
+        UTM_PASSWORD: "{{ password }}"
+        UTM_TOKEN: "{{ token }}"
+        UTM_CA_CERT: "{{ tower.filename if ca_cert else '' }}"
 
   - name: Netris
     natural_key: {type: credential_type, name: Netris, kind: cloud}
@@ -113,6 +126,7 @@ execution_environments:
     natural_key: *environment
     organization: *organization
     image: *image
+    credential: *registry_credential
     pull: missing
 
 projects:
@@ -121,6 +135,11 @@ projects:
     organization: *organization
     scm_type: git
     scm_url: *project_url
+    scm_branch: *branch
+    credential: *git_credential
+    # Otherwise the inventory is read from the commit of the last sync, and a new host never arrives.
+    scm_update_on_launch: true
+    scm_update_cache_timeout: 0
 
 inventory:
   - name: Fabric
@@ -139,12 +158,15 @@ inventory_sources:
     source: scm
     source_project: *project
     source_path: inventory
-    # Otherwise a hostlist with a fault is only a warning, and the update deletes its hosts.
-    source_vars: '{"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}'
+    # Without the first, a hostlist with a fault is only a warning, and the update deletes its hosts.
+    # AWX names the project's collections only in ANSIBLE_COLLECTIONS_PATHS, which ansible-core 2.19 and later ignore.
+    source_vars: |-
+      ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED: "true"
+      ANSIBLE_COLLECTIONS_PATH: /runner/requirements_collections:~/.ansible/collections:/usr/share/ansible/collections
     overwrite: true
     overwrite_vars: true
     update_on_launch: true
-    update_cache_timeout: 60
+    update_cache_timeout: 0  # a load empties the variables of `all`, and only an update brings them back
 
 job_templates:
   - <<: *on_fabric
@@ -249,7 +271,7 @@ job_templates:
             required: true
             variable: telemetry_hostlist_text
             question_name: Hostlist
-            question_description: One host:port:hca to a line, such as gpu[01-04]:8123:mlx5_0.
+            question_description: One host:port:hca to a line, such as gpu[01-04]:8123:mlx5_0, or rows from a spreadsheet.
           - <<: *required_text
             variable: ufm_telemetry_image
             question_name: TI image
@@ -375,7 +397,7 @@ job_templates:
             choices: ["2", "3"]
             variable: monitoring_export_prometheus_version
             question_name: Major version of Prometheus
-            question_description: Prometheus 2 refuses the scrape jobs of version 3.
+            question_description: If left open, a folder keeps its version, and a new one gets 3.
 
   - <<: *on_fabric
     name: Fabric remove
@@ -417,6 +439,7 @@ workflow_job_templates:
           natural_key: &apply_node {type: workflow_job_template_node, identifier: apply, workflow_job_template: *rollout}
           workflow_job_template: *rollout
           unified_job_template: *site
+          job_slice_count: *rollout_slices
           related:
             success_nodes: [*verify_node]
         - identifier: approve

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import tempfile
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ PROJECT = ROOT / "awx/project"
 DATA = yaml.safe_load(FILE.read_text())
 TEMPLATES = {template["playbook"].removesuffix(".yml"): template for template in DATA["job_templates"]}
 CREDENTIAL_TYPES = {kind["name"]: kind for kind in DATA["credential_types"]}
+(SOURCE,) = DATA["inventory_sources"]
 (WORKFLOW,) = DATA["workflow_job_templates"]
 
 
@@ -52,6 +54,25 @@ def inject(kind, inputs, folder):
     with os.fdopen(handle, "w") as file:
         file.write(render(injectors["file"]["template"]))
     return tuple({k: render(text) for k, text in injectors.get(part, {}).items()} for part in ("env", "extra_vars"))
+
+
+def unsafe_yaml(variables):
+    """AWX lets no answer or credential be a template."""
+    tags = {name: "!unsafe " if isinstance(value, (str, list, dict)) else "" for name, value in variables.items()}
+    return "".join(f"{name}: {tags[name]}{json.dumps(value)}\n" for name, value in variables.items())
+
+
+def import_inventory(folder, runner):
+    """An update of the inventory source, in an image without the collection. `runner` stands for /runner."""
+    (runner / "requirements_collections").symlink_to(os.environ["ANSIBLE_COLLECTIONS_PATH"])
+    given = {**yaml.safe_load(SOURCE["source_vars"]), "ANSIBLE_COLLECTIONS_PATHS": "/runner/requirements_collections"}
+    env = {name: value.replace("/runner", str(runner)) for name, value in given.items()}
+    env |= {"PATH": os.environ["PATH"], "HOME": str(runner), "LANG": "C.UTF-8"}
+    command = ["ansible-inventory", "--list", "--export", "-i", folder]
+    done = subprocess.run(
+        command, cwd=runner, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=60, check=True
+    )
+    return json.loads(done.stdout)
 
 
 def slice_of(inventory, number, count):

@@ -5,6 +5,11 @@
   any_errors_fatal: true
   run_once: true  # noqa: run-once[play]
   tasks:
+    - name: Leave blank answers unset
+      ansible.builtin.import_role:
+        name: aifabric.telemetry.common
+        tasks_from: blanks
+
     - name: Check the folder
       ansible.builtin.import_tasks: tasks/require_volume.yml
       vars:

@@ -1,3 +1,17 @@
 ---
+# Each job of a workflow syncs the project anew.
+- name: Make sure that this is what was approved
+  hosts: all:localhost
+  gather_facts: false
+  any_errors_fatal: true
+  run_once: true  # noqa: run-once[play]
+  tasks:
+    - name: Refuse a commit that the workflow did not check
+      ansible.builtin.fail:
+        msg: >-
+          The workflow checked the commit {{ telemetry_checked_commit }}, and the project is now at {{ awx_project_revision }}.
+          Nothing was changed. Launch the workflow again.
+      when: telemetry_checked_commit is defined and telemetry_checked_commit != awx_project_revision
+
 - name: Deploy fabric telemetry
   ansible.builtin.import_playbook: aifabric.telemetry.site

@@ -4,7 +4,7 @@ argument_specs:
     short_description: Take hosts from a hostlist, if one is given
     description:
       - Every playbook starts with this role, so it also lists the variables that the playbooks themselves read.
-      - Each may come as text, as from a survey. Unless its description says otherwise, blank and null mean the default.
+      - Each may come as text, as from a survey. Blank and null mean unset.
     options:
       telemetry_hostlist_file:
         description: The path of a hostlist on the controller, instead of an inventory.
@@ -24,10 +24,10 @@ argument_specs:
       telemetry_remove:
         description:
           - The parts that C(remove) removes, of V(ufm_telemetry), V(utm), V(dts) and V(monitoring). A list, or text with commas or lines.
-          - The first two by default. A blank answer means the inventory's value, if it has one. An empty list removes nothing.
+          - The first two by default. An empty list removes nothing.
         type: raw
       telemetry_purge_data:
-        description: Whether C(remove) also deletes the data of those parts. False by default.
+        description: Whether C(remove) also deletes the data of those parts. False by default. A blank extra variable means no.
         type: raw
       telemetry_report_dir:
         description: A folder on the controller for the C(health.json) and C(health.html) of C(verify). By default, no files.

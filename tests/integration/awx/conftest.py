@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from tests import awx
-from tests.integration.awx.jobs import Controller, import_inventory, mounted
+from tests.integration.awx.jobs import Controller, mounted
 from tests.lab import inventory
 from tests.lab.fixtures import notebook  # noqa: F401
 
@@ -32,4 +32,5 @@ def controller(lab, volume, tmp_path_factory):
     with mounted(project, "--bind", "-o", "ro", project):
         with pytest.raises(OSError, match="Read-only"):
             (project / "probe").touch()
-        yield Controller(lab, tmp_path_factory.mktemp("jobs"), project, import_inventory(project / "inventory"))
+        hosts = awx.import_inventory(project / "inventory", tmp_path_factory.mktemp("runner"))
+        yield Controller(lab, tmp_path_factory.mktemp("jobs"), project, hosts)

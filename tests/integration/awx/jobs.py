@@ -12,6 +12,8 @@ from tests import awx
 from tests.lab.cluster import api
 from tests.playbooks import Run
 
+COMMIT = "5c0ffee" * 5
+
 
 @dataclass
 class Job(Run):
@@ -28,21 +30,6 @@ def mounted(folder, *how):
         subprocess.run(["umount", "--lazy", folder], check=True, timeout=10)
 
 
-def import_inventory(folder):
-    """An update of the inventory source."""
-    (source,) = awx.DATA["inventory_sources"]
-    command = ["ansible-inventory", "--list", "--export", "-i", folder]
-    env = {**os.environ, **json.loads(source["source_vars"])}
-    done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=60, check=True)
-    return json.loads(done.stdout)
-
-
-def unsafe_yaml(variables):
-    """AWX lets no answer or credential be a template."""
-    tags = {name: "!unsafe " if isinstance(value, (str, list, dict)) else "" for name, value in variables.items()}
-    return "".join(f"{name}: {tags[name]}{json.dumps(value)}\n" for name, value in variables.items())
-
-
 @dataclass
 class Controller:
     lab: object
@@ -57,12 +44,13 @@ class Controller:
         for part in ("env", "inventory", "home"):
             (private / part).mkdir()
         env = self._environment(private)
-        variables = {**awx.extra_vars(template, answers or {}), **(passed or {}), "awx_job_id": 1}
+        variables = {**awx.extra_vars(template, answers or {}), **(passed or {})}
+        variables |= {"awx_job_id": 1, "awx_project_revision": COMMIT}
         for kind, inputs in (credentials or {}).items():
             injected_env, injected_variables = awx.inject(kind, inputs, private / "env")
             env.update(injected_env)
             variables.update(injected_variables)
-        (private / "env/extravars").write_text(unsafe_yaml(variables))
+        (private / "env/extravars").write_text(awx.unsafe_yaml(variables))
         (private / "env/cmdline").write_text(" ".join(self._arguments(template, limit)))
         script = private / "inventory/hosts"
         script.write_text(

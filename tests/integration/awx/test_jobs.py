@@ -1,15 +1,15 @@
 """The tests are the steps of one story, so their order matters."""
 
+import itertools
 import json
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 import yaml
 
 from tests import awx
-from tests.integration.awx.jobs import import_inventory
+from tests.answers import optional
+from tests.integration.awx.jobs import COMMIT
 from tests.lab import netris as netris_standin
 from tests.lab import observe, ufm
 from tests.lab.cluster import Dpf
@@ -25,9 +25,10 @@ DATA_ROOT = "/var/lib/managed_telemetry"
 
 def test_three_slices_at_once_deploy_everything_once(lab, controller, volume, notebook):
     """Each slice has a TI host. The first also has DPF, the second UTM and the stack."""
+    checked = {"telemetry_checked_commit": COMMIT}
     slices = [awx.slice_of(controller.inventory, number, 3) for number in (1, 2, 3)]
     with ThreadPoolExecutor(3) as pool:
-        jobs = list(pool.map(lambda part: controller.launch("site", inventory=part), slices))
+        jobs = list(pool.map(lambda part: controller.launch("site", passed=checked, inventory=part), slices))
     assert [job.hosts("changed") for job in jobs] == [{"dpf", "gpu03"}, {"gpu01", "monitoring"}, {"gpu02"}]
     assert observe.members() == dict.fromkeys(TIS, "Running")
     assert observe.scraped(lab, "ufm-telemetry") == TIS
@@ -39,9 +40,20 @@ def test_three_slices_at_once_deploy_everything_once(lab, controller, volume, no
 
 
 def test_one_whole_run_would_change_nothing_that_the_slices_made(controller):
-    job = controller.launch("drift")
+    """Not even with a blank for each variable that the inventory leaves unset."""
+    everyone = controller.inventory["all"]
+    blanks = dict(zip(optional(), itertools.cycle(["", None, " "])))
+    inventory = {**controller.inventory, "all": {**everyone, "vars": {**blanks, **everyone["vars"]}}}
+    job = controller.launch("drift", passed={"ufm_telemetry_image": "", "monitoring_chart": None}, inventory=inventory)
+    assert job.artifacts["telemetry_checked_commit"] == COMMIT
     assert job.hosts("changed") == set()
     assert job.artifacts["telemetry_drift"]["changes"] == []
+
+
+def test_a_commit_that_came_after_the_check_is_not_applied(controller):
+    job = controller.launch("site", passed={"telemetry_checked_commit": "0ld"}, succeed=False)
+    assert f"checked the commit 0ld, and the project is now at {COMMIT}" in job.failures()
+    assert "PLAY [Deploy" not in job.output
 
 
 def test_verify_ends_the_workflow_and_its_report_outlives_the_job(controller, volume, notebook):
@@ -108,14 +120,6 @@ def test_drift_never_applies_and_never_passes_blind(controller, tmp_path):
     assert "Drift is unknown" in play(blind / "drift.yml", "--check", inventory=inventory, succeed=False).failures()
 
 
-def test_a_faulty_hostlist_fails_the_inventorys_update(tmp_path):
-    folder = shutil.copytree(awx.PROJECT / "inventory", tmp_path / "inventory")
-    assert import_inventory(folder)["ufm_telemetry"]["hosts"] == ["gpu01", "gpu02", "gpu03", "gpu04"]
-    (folder / "hostlist.txt").write_text("gpu01:port:mlx5_0\n")
-    with pytest.raises(subprocess.CalledProcessError):
-        import_inventory(folder)
-
-
 def test_netris_logs_in_with_its_credential_alone(lab, controller):
     variables = {"ansible_connection": "local", "netris_dpu_vnets": [{"name": "blue", "ports": ["pf0vf0-dpu1@gpu01"]}]}
     inventory = {"netris_controllers": {"hosts": ["netris"]}, "_meta": {"hostvars": {"netris": variables}}}
@@ -136,7 +140,7 @@ def test_a_pasted_hostlist_joins_ufm_with_its_credential_alone(lab, controller):
         Host(lab, name).reset()
     variables = host_variables(lab)
     answers = {
-        "telemetry_hostlist_text": "# from the survey\r\ngpu03:8123:mlx5_0\r\n",
+        "telemetry_hostlist_text": "Host\tPort\tHCA\r\ngpu03\t8123\tmlx5_0\r\n",
         "utm_host": UTM_HOST,
         **{name: variables.pop(name) for name in ("ufm_telemetry_image", "utm_image")},
     }

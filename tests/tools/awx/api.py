@@ -13,8 +13,11 @@ COLLECTIONS = {
     "organizations": ("organization", ""),
     "credential_types": ("credential_type", "kind inputs injectors"),
     "credentials": ("credential", "organization credential_type"),
-    "execution_environments": ("execution_environment", "organization image pull"),
-    "projects": ("project", "organization scm_type scm_url"),
+    "execution_environments": ("execution_environment", "organization image pull credential"),
+    "projects": (
+        "project",
+        "organization scm_type scm_url scm_branch credential scm_update_on_launch scm_update_cache_timeout",
+    ),
     "inventories": ("inventory", "organization"),
     "inventory_sources": (
         "inventory_source",
@@ -29,7 +32,7 @@ COLLECTIONS = {
     "workflow_job_templates": ("workflow_job_template", f"{LAUNCH} organization"),
     "workflow_job_template_nodes": (
         "workflow_job_template_node",
-        "identifier workflow_job_template unified_job_template",
+        "identifier workflow_job_template unified_job_template job_slice_count",
     ),
     "schedules": ("schedule", "unified_job_template rrule enabled"),
     **dict.fromkeys(
@@ -38,7 +41,7 @@ COLLECTIONS = {
 }
 LINKS = {
     *("organization", "credential_type", "project", "source_project", "inventory", "execution_environment"),
-    *("workflow_job_template", "unified_job_template"),
+    *("workflow_job_template", "unified_job_template", "credential"),
 }
 CHILDREN = {"workflow_nodes": "workflow_job_template_nodes", "schedules": "schedules"}
 ATTACHED = ("credentials", "success_nodes")
@@ -55,7 +58,7 @@ class Store:
     def save(self, collection, fields, number=None):
         number = number or len(self.objects) + 1
         url = f"{ROOT}{collection}/{number}/"
-        links = {name: self.objects[value]["url"] for name, value in fields.items() if name in LINKS}
+        links = {name: self.objects[value]["url"] for name, value in fields.items() if name in LINKS and value}
         if collection == "job_templates":
             links["organization"] = self.objects[fields["project"]]["related"]["organization"]
         related = {**{name: f"{url}{name}/" for name in (*CHILDREN, *ATTACHED, *DOCUMENTS)}, **links}

@@ -5,15 +5,17 @@ import os
 import re
 import subprocess
 
+import yaml
+
 from tests import awx
 from tests.lab.core import ROOT
 from tests.tools.awx.api import COLLECTIONS, LINKS, Store, serving
 
 
-def load(url):
+def load(url, folder=awx.FILE.parent):
     (command,) = re.findall(r"^awx import .*", (ROOT / "docs/awx.md").read_text(), re.MULTILINE)
     env = {**os.environ, "CONTROLLER_HOST": url, "CONTROLLER_OAUTH_TOKEN": "synthetic", "NO_PROXY": "127.0.0.1"}
-    subprocess.run(["sh", "-c", command], cwd=awx.FILE.parent, env=env, timeout=120, check=True)
+    subprocess.run(["sh", "-c", command], cwd=folder, env=env, timeout=120, check=True)
 
 
 def test_every_field_arrives_and_a_second_load_adds_nothing():
@@ -41,7 +43,7 @@ def test_every_field_arrives_and_a_second_load_adds_nothing():
             key = "name" if "name" in asset else "identifier"
             (stored,) = (item for item in store.of(collection) if item[key] == asset[key])
             for field in asset.keys() - {"natural_key", "related"}:
-                if field in LINKS:
+                if field in LINKS and asset[field]:
                     assert store.objects[stored[field]]["name"] == asset[field]["name"]
                 else:
                     assert stored[field] == asset[field]
@@ -55,3 +57,25 @@ def test_every_field_arrives_and_a_second_load_adds_nothing():
         if part == "success_nodes"
     }
     assert steps == {"check": ["approve"], "approve": ["apply"], "apply": ["verify"]}
+
+
+def test_a_sites_branch_slices_and_credentials_outlast_a_load(tmp_path):
+    site, shared, rest = awx.FILE.read_text().partition("\nshared:")
+    site = re.sub(r"^    # ", "    ", site, flags=re.M).replace('&branch ""', "&branch stable")
+    site = site.replace("&rollout_slices 1", "&rollout_slices 4")
+    (tmp_path / awx.FILE.name).write_text(site + shared + rest)
+    store, given = Store(), yaml.safe_load(site)["site"]
+    organization = store.save("organizations", {"name": "Default"})["id"]
+    for credential in (given["git_credential"], given["registry_credential"], *given["credentials"]):
+        kind = store.save("credential_types", credential["credential_type"])["id"]
+        store.save("credentials", {"name": credential["name"], "organization": organization, "credential_type": kind})
+
+    with serving(store) as url:
+        load(url, tmp_path)
+        load(url, tmp_path)
+
+    (project,), (image,) = store.of("projects"), store.of("execution_environments")
+    assert project["scm_branch"] == "stable"
+    assert [store.objects[item["credential"]]["name"] for item in (project, image)] == ["Fabric Git", "Fabric registry"]
+    slices = {node["identifier"]: node.get("job_slice_count") for node in store.of("workflow_job_template_nodes")}
+    assert slices == {"check": None, "approve": None, "apply": 4, "verify": None}

@@ -57,8 +57,7 @@ def test_the_project_asks_for_this_version_and_has_the_inventory():
     galaxy = yaml.safe_load((ROOT / "galaxy.yml").read_text())
     (wanted,) = yaml.safe_load((awx.PROJECT / "collections/requirements.yml").read_text())["collections"]
     assert wanted["name"] == "collections/{namespace}-{name}-{version}.tar.gz".format(**galaxy)
-    (source,) = awx.DATA["inventory_sources"]
-    assert (awx.PROJECT / source["source_path"] / "site.yml").is_file()
+    assert (awx.PROJECT / awx.SOURCE["source_path"] / "site.yml").is_file()
 
 
 def test_the_workflow_applies_only_what_was_checked_and_approved():
@@ -110,11 +109,31 @@ def test_the_netris_credential_sets_what_the_client_reads(tmp_path):
     assert (file.read_text(), variables) == ("PEM", {})
 
 
-def test_the_ufm_credential_sets_the_roles_login_and_names_no_empty_ca(tmp_path):
-    env, variables = awx.inject("NVIDIA UFM", {"token": "secret", "ca_cert": ""}, tmp_path)
-    assert (env, variables) == ({}, {"utm_username": "", "utm_password": "", "utm_token": "secret", "utm_ca_cert": ""})
-    specs = yaml.safe_load((ROOT / "roles/utm/meta/argument_specs.yml").read_text())["argument_specs"]
-    assert variables.keys() <= specs["main"]["options"].keys()
+def test_the_ufm_credential_names_no_empty_ca(tmp_path):
+    env, _ = awx.inject("NVIDIA UFM", {"token": "secret", "ca_cert": ""}, tmp_path)
+    assert env == {"UTM_USERNAME": "", "UTM_PASSWORD": "", "UTM_TOKEN": "secret", "UTM_CA_CERT": ""}
+
+
+def test_no_secret_travels_as_an_extra_variable():
+    """ansible-core 2.19 and later would retype it."""
+    assert [name for name, kind in awx.CREDENTIAL_TYPES.items() if "extra_vars" in kind["injectors"]] == []
+    for question in (question for template in LAUNCHABLE for question in awx.questions(template)):
+        assert question["type"] != "password"
+        assert not re.search("password|token|secret|auth|kubeconfig|username", question["variable"])
+
+
+def test_every_launch_reads_the_newest_commit_and_the_inventory_in_it():
+    """AWX skips either update while the last one is younger than its cache's timeout."""
+    (project,) = awx.DATA["projects"]
+    assert (project["scm_update_on_launch"], project["scm_update_cache_timeout"]) == (True, 0)
+    assert (awx.SOURCE["update_on_launch"], awx.SOURCE["update_cache_timeout"]) == (True, 0)
+    assert awx.SOURCE["overwrite_vars"]
+
+
+def test_no_template_sets_a_variable_but_to_keep_data():
+    fixed = {name: json.loads(each["extra_vars"]) for name, each in awx.TEMPLATES.items() if "extra_vars" in each}
+    assert fixed == {"remove": {"telemetry_purge_data": False}}
+    assert [item for item in (awx.WORKFLOW, *NODES.values()) if item.keys() & {"extra_vars", "extra_data"}] == []
 
 
 def test_the_manual_names_every_template():
