@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import promql_parser
+
 REFERENCE = re.compile(r"\$\{([\w.]+)(?::\w+)?\}|\$([A-Za-z_]\w*)")
 LABEL_VALUES = re.compile(r"label_values\((.+), (\w+)\)", re.DOTALL)
 BUILT_IN = {"__rate_interval": "5m", "__interval": "1m", "__range": "1h", "__range_s": "3600"}
@@ -64,3 +66,16 @@ def queries(model, values):
         for target in panel["targets"]:
             expr = substitute(target["expr"], model, values)
             yield Query(panel["title"], expr, can_be_empty=EMPTY_NOTE in panel["description"])
+
+
+def patterns(expr):
+    """What each selector asks of the metric's name, as a regular expression."""
+    found = set()
+
+    def visit(node):
+        selector = node.vector_selector if isinstance(node, promql_parser.MatrixSelector) else node
+        if isinstance(selector, promql_parser.VectorSelector):
+            found.add(selector.name or next(m.value for m in selector.matchers.matchers if m.name == "__name__"))
+
+    promql_parser.walk(promql_parser.parse(expr), visit)
+    return found

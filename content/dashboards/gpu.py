@@ -138,10 +138,13 @@ def _health() -> Row:
     )
 
 
-def _field(metric: str, shape: str = "{}") -> str:
-    """A raw field of the chosen node, however the scrape names the node. MIG slices repeat their card's value."""
+def _field(shape: str, *names: str) -> str:
+    """A raw field of the chosen node, under each of its names, however the scrape names the node.
+
+    `shape` drops what the field cannot be. MIG slices repeat their card's value.
+    """
     hosts = ('node="$node"', 'node="", Hostname="$node"', 'node="", hostname="$node"')
-    return "max by (gpu) ({})".format(" or ".join(shape.format(f"{metric}{{{host}}}") for host in hosts))
+    return "max by (gpu) ({})".format(" or ".join(shape.format(f"{n}{{{host}}}") for n in names for host in hosts))
 
 
 def _cards() -> Row:
@@ -149,6 +152,9 @@ def _cards() -> Row:
         empty = "the card or the exporter's field list lacks this field"
         return timeseries(title, Query(expr, "GPU {{gpu}}"), unit=unit, description=description, empty=empty, width=8)
 
+    hertz = _field("{} >= 0 < 1e10", "DCGM_FI_DEV_SM_CLOCK_HERTZ")
+    megahertz = _field("{} >= 0 < 1e4", "DCGM_FI_DEV_SM_CLOCK")
+    replays = "(rate({0}[5m]) < 1e4 unless resets({0}[5m]) > 0)"  # a counter falls again after an impossible sample
     return Row(
         "Cards of the chosen node",
         [
@@ -164,17 +170,27 @@ def _cards() -> Row:
                 BYTES,
                 "GPU memory in use.",
             ),
-            graph("Temperature", _field("DCGM_FI_DEV_GPU_TEMP"), "celsius", "The limit depends on the model."),
-            graph("Power", _field("DCGM_FI_DEV_POWER_USAGE"), "watt", "Power drawn by each card."),
+            graph(
+                "Temperature",
+                _field("{} > 0 < 200", "DCGM_FI_DEV_GPU_TEMP", "DCGM_FI_DEV_GPU_TEMP_CELSIUS"),
+                "celsius",
+                "The limit depends on the model.",
+            ),
+            graph(
+                "Power",
+                _field("{} >= 0 < 1e4", "DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_BOARD_POWER_WATTS"),
+                "watt",
+                "Power drawn by each card.",
+            ),
             graph(
                 "SM clock",
-                f"1e6 * {_field('DCGM_FI_DEV_SM_CLOCK')}",
+                f"{hertz} or 1e6 * {megahertz}",
                 "hertz",
                 "A busy card that runs slower than the others is being throttled.",
             ),
             graph(
                 "PCIe replays",
-                _field("DCGM_FI_DEV_PCIE_REPLAY_COUNTER", "rate({}[5m])"),
+                _field(replays, "DCGM_FI_DEV_PCIE_REPLAY_COUNTER", "DCGM_FI_DEV_PCIE_REPLAY_TOTAL"),
                 PER_SECOND,
                 "Retries on the PCIe link. A steady rate points to the slot or the riser.",
             ),

@@ -14,18 +14,21 @@ groups:
       # - scraped_as keeps series apart while their labels are rewritten, since two equal ones would fail the rule;
       # - exported_* labels name the workload where the exporter's own labels took their place;
       # - a series that lacks a workload label, or names the exporter, is "unclaimed" and loses all three;
-      # - the maximum folds a doubled scrape, and the comparison drops NaN.
+      # - the first table has the highest possible value under each name. Samples out of range, and NaN, are dropped;
+      # - the second turns the names and units of dcgm-exporter 4.9 into the earlier ones: percent and MiB;
+      # - the maximum folds a doubled scrape, and a field that is served under both names.
       - record: gpu:aifabric_field:max
         expr: |
           max without (
-            job, instance, service, endpoint, UUID, named, scraped_as, claim, exported_namespace, exported_pod, exported_container
+            job, instance, service, endpoint, UUID, named, scraped_as, served_as, claim,
+            exported_namespace, exported_pod, exported_container
           ) (
-            label_replace(label_replace(
-              {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="",
+            (label_replace(label_replace(
+              {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="",
                 exported_namespace="", exported_pod="", exported_container="",
                 namespace!="", pod!="", container!="", container!~"exporter|.*dcgm-exporter.*"}
               or label_replace(label_replace(label_replace(label_join(
-                {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="",
+                {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="",
                   exported_namespace!="", exported_pod!="", exported_container!=""},
                 "scraped_as", "/", "namespace", "pod", "container"),
                 "namespace", "$1", "exported_namespace", "(.+)"),
@@ -35,20 +38,20 @@ groups:
               label_replace(label_replace(label_replace(label_replace(label_join(
               label_replace(label_replace(label_replace(label_join(
                 label_replace(
-                  {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", exported_namespace!=""}
-                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", exported_container!=""}
-                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", namespace=""}
-                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", namespace!="", pod=""}
-                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod="", pod!="",
+                  {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod="", exported_namespace!=""}
+                  or {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod="", exported_container!=""}
+                  or {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod="", namespace=""}
+                  or {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod="", namespace!="", pod=""}
+                  or {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod="", pod!="",
                     container=~"|exporter|.*dcgm-exporter.*"}
-                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod!="", exported_namespace=""}
-                  or {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node!="", exported_pod!="", exported_container=""}
-                  or on (__name__) DCGM_FI_PROF_GR_ENGINE_ACTIVE{node!="", GPU_I_ID!=""},
+                  or {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod!="", exported_namespace=""}
+                  or {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node!="", exported_pod!="", exported_container=""}
+                  or on (__name__) {__name__=~"DCGM_FI_PROF_GR_ENGINE_(ACTIVE|UTIL_RATIO)", node!="", GPU_I_ID!=""},
                   "named", "yes", "", "")
                 or on (UUID, gpu, Hostname, hostname)
                 label_replace(label_replace(
-                  {__name__=~"DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_FREE", node=""}
-                  or on (__name__) DCGM_FI_PROF_GR_ENGINE_ACTIVE{node="", GPU_I_ID!=""},
+                  {__name__=~"DCGM_FI_DEV_(GPU_UTIL(_RATIO)?|FB_(USED|FREE)(_BYTES)?)", node=""}
+                  or on (__name__) {__name__=~"DCGM_FI_PROF_GR_ENGINE_(ACTIVE|UTIL_RATIO)", node="", GPU_I_ID!=""},
                   "node", "$1", "hostname", "(.+)"),
                   "node", "$1", "Hostname", "(.+)"),
                 "scraped_as", "/", "namespace", "pod", "container"),
@@ -60,9 +63,30 @@ groups:
                 "namespace", "", "claim", "unclaimed"),
                 "pod", "", "claim", "unclaimed"),
                 "container", "", "claim", "unclaimed"),
-              "field", "$1", "__name__", "DCGM_FI_(?:DEV|PROF)_(.+)"),
+              "served_as", "$1", "__name__", "DCGM_FI_(?:DEV|PROF)_(.+)"),
               "gpu_uuid", "$1", "UUID", "(?:GPU-)?(.+)")
-          ) >= 0
+            >= 0 <= on (served_as) group_left () (
+              label_replace(vector(100), "served_as", "GPU_UTIL", "", "")
+              or label_replace(vector(1), "served_as", "GPU_UTIL_RATIO", "", "")
+              or label_replace(vector(1), "served_as", "GR_ENGINE_ACTIVE", "", "")
+              or label_replace(vector(1), "served_as", "GR_ENGINE_UTIL_RATIO", "", "")
+              or label_replace(vector(2 ^ 21), "served_as", "FB_USED", "", "")
+              or label_replace(vector(2 ^ 41), "served_as", "FB_USED_BYTES", "", "")
+              or label_replace(vector(2 ^ 21), "served_as", "FB_FREE", "", "")
+              or label_replace(vector(2 ^ 41), "served_as", "FB_FREE_BYTES", "", "")
+            ))
+            * on (served_as) group_left (field) label_replace(label_replace(
+              label_replace(vector(1), "served_as", "GPU_UTIL", "", "")
+              or label_replace(vector(100), "served_as", "GPU_UTIL_RATIO", "", "")
+              or label_replace(vector(1), "served_as", "GR_ENGINE_ACTIVE", "", "")
+              or label_replace(vector(1), "served_as", "GR_ENGINE_UTIL_RATIO", "", "")
+              or label_replace(vector(1), "served_as", "FB_USED", "", "")
+              or label_replace(vector(2 ^ -20), "served_as", "FB_USED_BYTES", "", "")
+              or label_replace(vector(1), "served_as", "FB_FREE", "", "")
+              or label_replace(vector(2 ^ -20), "served_as", "FB_FREE_BYTES", "", ""),
+              "field", "$1", "served_as", "(.+?)(?:_RATIO|_BYTES)?"),
+              "field", "GR_ENGINE_ACTIVE", "field", "GR_ENGINE_UTIL")
+          )
 
       # The card-wide memory figures of shared cards only, so that other cards skip the arithmetic for sharing.
       - record: gpu:aifabric_shared_field:max
@@ -169,22 +193,54 @@ groups:
           sum by (node) (min by (node, gpu, gpu_uuid, GPU_I_ID) (gpu:aifabric_idle:max))
           or node:aifabric_gpus_allocated:count == 0
 
+      # The exporter counts a reason for five minutes after it was last seen. One that was counted five minutes ago as
+      # well has lasted, and stays here for as long as it did.
+      - record: gpu:aifabric_clock_event:max
+        expr: |
+          DCGM_EXP_CLOCK_EVENTS_COUNT{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"} > 0
+          and on (UUID, gpu, clock_event)
+          DCGM_EXP_CLOCK_EVENTS_COUNT{clock_event=~"hw_slowdown|sw_thermal|hw_thermal|hw_power_brake"} offset 5m > 0
+
       # Slowdown reasons are a bit mask: 8 hardware, 32 and 64 thermal, 128 power brake (the last three may also set 8).
-      # Lower bits are no fault, so a healthy card has no series.
+      # Lower bits are no fault, so a healthy card has no series. dcgm-exporter 4.9 does not serve the mask, and no name
+      # for it is known to all others. So it is also made from the counted reasons, and from the time that heat held
+      # the card back, if that was over half of the time.
       - record: gpu:aifabric_slowdown_reasons:max
-        expr: DCGM_FI_DEV_CLOCK_THROTTLE_REASONS >= 8
+        expr: |
+          DCGM_FI_DEV_CLOCK_THROTTLE_REASONS >= 8 < 2 ^ 16
+          or DCGM_FI_DEV_CLOCKS_EVENT_REASONS >= 8 < 2 ^ 16
+          or sum without (clock_event, window_size_in_ms) (
+            8 * sgn(gpu:aifabric_clock_event:max{clock_event="hw_slowdown"})
+            or 32 * sgn(gpu:aifabric_clock_event:max{clock_event="sw_thermal"})
+            or 64 * sgn(gpu:aifabric_clock_event:max{clock_event="hw_thermal"})
+            or 128 * sgn(gpu:aifabric_clock_event:max{clock_event="hw_power_brake"})
+          )
+          or 32 * sgn(
+            (delta(DCGM_FI_DEV_THERMAL_VIOLATION[5m]) / 1e9 or delta(DCGM_FI_DEV_GPU_THERMAL_THROTTLE_SECONDS_TOTAL[5m])) / 300 > 0.5 < 2
+          )
 
       # Only faulty cards have a series. It carries no workload label, so a fault outlives the pod that met it.
-      # A fatal XID can give way to a clean-up code between two evaluations.
+      # A fatal XID can give way to a clean-up code between two evaluations. An impossible code stands for the one
+      # before it, which would otherwise pass for new. Millions of memory errors are real only if the card had some before.
       - record: gpu:aifabric_fault:max
         expr: |
           group by (node, gpu, gpu_uuid, fault, xid) (
             label_replace(label_replace(label_join(
-              label_replace(count_values without () ("xid", DCGM_FI_DEV_XID_ERRORS > 0), "fault", "xid", "", "")
-              or label_replace(count_values without () ("xid", max_over_time(DCGM_FI_DEV_XID_ERRORS[${evaluation_interval}]) > 0), "fault", "xid", "", "")
-              or label_replace(DCGM_FI_DEV_ROW_REMAP_FAILURE > 0, "fault", "row_remap_failure", "", "")
-              or label_replace(DCGM_FI_DEV_ROW_REMAP_PENDING > 0, "fault", "row_remap_pending", "", "")
-              or label_replace(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0, "fault", "double_bit_ecc", "", "")
+              label_replace(
+                count_values without () ("xid", {__name__=~"DCGM_FI_DEV_XID_ERRORS?"} > 0 < 1000)
+                or count_values without () ("xid",
+                  (max_over_time(DCGM_FI_DEV_XID_ERRORS[${evaluation_interval}]) or max_over_time(DCGM_FI_DEV_XID_ERROR[${evaluation_interval}])) > 0 < 1000
+                )
+                or count_values without () ("xid",
+                  {__name__=~"DCGM_FI_DEV_XID_ERRORS?"} offset 2m > 0 < 1000 and on (UUID, gpu) {__name__=~"DCGM_FI_DEV_XID_ERRORS?"} >= 1000
+                ),
+                "fault", "xid", "", "")
+              or label_replace({__name__=~"DCGM_FI_DEV_ROW_REMAP_FAIL(URE|ED)"} == 1, "fault", "row_remap_failure", "", "")
+              or label_replace(DCGM_FI_DEV_ROW_REMAP_PENDING == 1, "fault", "row_remap_pending", "", "")
+              or label_replace(
+                DCGM_FI_DEV_ECC_DBE_VOL_TOTAL > 0 < 1e6
+                or DCGM_FI_DEV_ECC_DBE_VOL_TOTAL >= 1e6 < 2e9 and on (UUID, gpu) DCGM_FI_DEV_ECC_DBE_VOL_TOTAL offset 2m > 0,
+                "fault", "double_bit_ecc", "", "")
               or label_replace(gpu:aifabric_slowdown_reasons:max % 128 >= 32, "fault", "thermal_slowdown", "", "")
               or label_replace(gpu:aifabric_slowdown_reasons:max % 256 >= 128, "fault", "power_brake_slowdown", "", "")
               or label_replace((gpu:aifabric_slowdown_reasons:max % 256 < 32) % 16 >= 8, "fault", "hardware_slowdown", "", ""),

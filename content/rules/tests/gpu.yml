@@ -118,11 +118,11 @@ tests:
 
   - name: memory is used over used plus free
     input_series:
-      - series: 'DCGM_FI_DEV_FB_USED{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
+      - series: 'DCGM_FI_DEV_FB_USED_BYTES{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
         values: '4294967296'
-      - series: 'DCGM_FI_DEV_FB_FREE{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
+      - series: 'DCGM_FI_DEV_FB_FREE_BYTES{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
         values: '12884901888'
-      - series: 'DCGM_FI_DEV_FB_RESERVED{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
+      - series: 'DCGM_FI_DEV_FB_RESERVED_BYTES{node="n1", gpu="0", namespace="ml", pod="a", container="c"}'
         values: '1073741824'
     promql_expr_test:
       - expr: container_resources_gpu_memory_usage_percent

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from ..errors import listing
 from ..kube import Forbidden, Json, Kube, dig
 from .exporters import DCGM, SPIDERPOOL, Installation, pod_labels, pod_of
+from .library import load_yaml
 from .objects import CONFIG_MAPS, namespace_of
 
 FIELD_LIST = "roles/monitoring/files/dcgm-metrics.csv"
 # What our alerts read and NVIDIA's own lists leave out.
-EXTRA_DCGM_FIELDS = (
-    "DCGM_FI_DEV_CLOCK_THROTTLE_REASONS",
-    "DCGM_FI_DEV_ECC_DBE_VOL_TOTAL",
-    "DCGM_FI_DEV_ROW_REMAP_PENDING",
-)
+EXTRA_DCGM_FIELDS = ("DCGM_FI_DEV_ECC_DBE_VOL_TOTAL", "DCGM_FI_DEV_ROW_REMAP_PENDING", "DCGM_FI_DEV_THERMAL_VIOLATION")
 
+_CLOCK_EVENTS, _CLOCK_EVENTS_SINCE = "DCGM_EXP_CLOCK_EVENTS_COUNT", (3, 3, 5)
+_CLOCK_MASKS = {"DCGM_FI_DEV_CLOCK_THROTTLE_REASONS", "DCGM_FI_DEV_CLOCKS_EVENT_REASONS"}
+_TELL_OF_HEAT = {_CLOCK_EVENTS, "DCGM_FI_DEV_GPU_THERMAL_THROTTLE_SECONDS_TOTAL"}
 _IMAGE_LISTS = ("/etc/dcgm-exporter/default-counters.csv", "/etc/dcgm-exporter/dcp-metrics-included.csv")
 _SPIDERPOOL_VALUES = {
     "SPIDERPOOL_ENABLED_METRIC": "spiderpoolAgent.prometheus.enabled",
@@ -64,16 +65,29 @@ def _dcgm(kube: Kube, daemon_set: Json) -> str:
     if text is None:
         return ""
     fields = {line.partition(",")[0].strip() for line in text.splitlines()}
+    if fields & _TELL_OF_HEAT:
+        fields.add("DCGM_FI_DEV_THERMAL_VIOLATION")
     lacking = [name for name in EXTRA_DCGM_FIELDS if name not in fields]
-    if not lacking:
+    has_events = _release(daemon_set) >= _CLOCK_EVENTS_SINCE
+    if masks := sorted(fields & _CLOCK_MASKS):
+        fault = f"collects {listing(masks)}, at which dcgm-exporter 4.9 and some earlier releases do not start"
+    elif lacking or (has_events and _CLOCK_EVENTS not in fields):
+        fault = f"does not collect {listing(lacking or [_CLOCK_EVENTS])}, so alerts on that stay silent"
+    else:
         return ""
     if pod_labels(daemon_set).get("app") in DCGM.marks["app"]:
         how = "under the key dcgm-metrics.csv of a ConfigMap, named in the GPU Operator's dcgmExporter.config.name"
     else:
         how = "in its chart's value customMetrics"
-    return (
-        f"does not collect {listing(lacking)}, so alerts on them stay silent. Put the collection's {FIELD_LIST} {how}."
-    )
+    events = f", with its line {_CLOCK_EVENTS} turned on," if has_events else ""
+    return f"{fault}. Put the collection's {FIELD_LIST}{events} {how}."
+
+
+def _release(daemon_set: Json) -> tuple[int, ...]:
+    """DCGM's version, with which the image's tag starts, or nothing."""
+    images = " ".join(container.get("image", "") for container in pod_of(daemon_set)["containers"])
+    found = re.search(r"dcgm-exporter:(\d+)\.(\d+)\.(\d+)-", images)
+    return tuple(map(int, found.groups())) if found else ()
 
 
 def _field_list(kube: Kube, daemon_set: Json) -> str | None:
@@ -82,7 +96,21 @@ def _field_list(kube: Kube, daemon_set: Json) -> str | None:
     namespace, _, name = source.partition(":")
     if namespace and name:
         return dig(kube.get(CONFIG_MAPS, namespace, name), "data", "metrics")
-    path = _option(daemon_set, ("-f", "--collectors"), "DCGM_EXPORTER_COLLECTORS", _IMAGE_LISTS[0])
+    path = _option(daemon_set, ("-f", "--collectors"), "DCGM_EXPORTER_COLLECTORS", "")
+    config = _option(daemon_set, ("--config-file",), "DCGM_EXPORTER_CONFIG_FILE", "")
+    if config and not path:
+        try:
+            metrics = load_yaml(_file(kube, daemon_set, config) or "")["metrics"]
+            metrics = metrics[0] if isinstance(metrics, list) else metrics
+            if metrics.get("fields"):
+                return "\n".join(field["name"] for field in metrics["fields"])
+            path = str(metrics.get("file") or "")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return None
+    return _file(kube, daemon_set, path or _IMAGE_LISTS[0])
+
+
+def _file(kube: Kube, daemon_set: Json, path: str) -> str | None:
     pod = pod_of(daemon_set)
     volumes = {volume["name"]: volume for volume in pod.get("volumes") or []}
     for mount in (mount for container in pod["containers"] for mount in container.get("volumeMounts") or []):

@@ -1,4 +1,7 @@
-"""The DCGM exporter under the GPU Operator, with its default fields and the optional health fields."""
+"""The DCGM exporter under the GPU Operator, with its default fields and the optional health fields.
+
+The fleet is in the middle of an upgrade: even nodes run 4.9, and the others earlier releases.
+"""
 
 from tests.lab.exporters import fleet
 
@@ -17,6 +20,31 @@ HEALTH_COUNTERS = (
     "NVLINK_REPLAY_ERROR_COUNT_TOTAL",
     "NVLINK_RECOVERY_ERROR_COUNT_TOTAL",
 )
+# The name in 4.9, and what one of the earlier unit is in the new one.
+SINCE_4_9 = {
+    "DEV_GPU_UTIL": ("DEV_GPU_UTIL_RATIO", 0.01),
+    "DEV_MEM_COPY_UTIL": ("DEV_MEMORY_UTIL_RATIO", 0.01),
+    **{f"DEV_FB_{part}": (f"DEV_FB_{part}_BYTES", 2**20) for part in ("USED", "FREE", "RESERVED")},
+    "DEV_SM_CLOCK": ("DEV_SM_CLOCK_HERTZ", 10**6),
+    "DEV_MEM_CLOCK": ("DEV_MEMORY_CLOCK_HERTZ", 10**6),
+    "DEV_GPU_TEMP": ("DEV_GPU_TEMP_CELSIUS", 1),
+    "DEV_MEMORY_TEMP": ("DEV_MEMORY_TEMP_CELSIUS", 1),
+    "DEV_SLOWDOWN_TEMP": ("DEV_GPU_TEMP_SLOWDOWN_CELSIUS", 1),
+    "DEV_POWER_USAGE": ("DEV_BOARD_POWER_WATTS", 1),
+    "DEV_TOTAL_ENERGY_CONSUMPTION": ("DEV_GPU_ENERGY_JOULES_TOTAL", 0.001),
+    "DEV_THERMAL_VIOLATION": ("DEV_GPU_THERMAL_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_POWER_VIOLATION": ("DEV_GPU_POWER_THROTTLE_SECONDS_TOTAL", 1e-9),
+    "DEV_XID_ERRORS": ("DEV_XID_ERROR", 1),
+    "DEV_ROW_REMAP_FAILURE": ("DEV_ROW_REMAP_FAILED", 1),
+    "DEV_UNCORRECTABLE_REMAPPED_ROWS": ("DEV_ROW_REMAP_UNCORRECTABLE_TOTAL", 1),
+    "DEV_CORRECTABLE_REMAPPED_ROWS": ("DEV_ROW_REMAP_CORRECTABLE_TOTAL", 1),
+    "DEV_PCIE_REPLAY_COUNTER": ("DEV_PCIE_REPLAY_TOTAL", 1),
+    **{f"DEV_{name}": (f"DEV_{name.replace('_COUNT', '')}", 1) for name in HEALTH_COUNTERS if "NVLINK" in name},
+    "PROF_GR_ENGINE_ACTIVE": ("PROF_GR_ENGINE_UTIL_RATIO", 1),
+    "PROF_PIPE_TENSOR_ACTIVE": ("PROF_TENSOR_UTIL_RATIO", 1),
+    "PROF_DRAM_ACTIVE": ("PROF_DRAM_UTIL_RATIO", 1),
+}
+LABELS_SINCE_4_9 = {"Hostname": "hostname", "DCGM_FI_DRIVER_VERSION": "DCGM_FI_SYSTEM_DRIVER_VERSION"}
 
 
 def _use(moment, gpu):
@@ -30,6 +58,19 @@ def _use(moment, gpu):
 
 
 def samples(moment):
+    for name, labels, value in _samples(moment):
+        if moment.node.number % 2:
+            yield name, labels, value
+        elif name != "DCGM_FI_DEV_CLOCKS_EVENT_REASONS":  # 4.9 refuses to serve the bit mask
+            field = name.removeprefix("DCGM_FI_")
+            renamed, factor = SINCE_4_9.get(field, (field, 1))
+            spelled = {LABELS_SINCE_4_9.get(label, label): text for label, text in labels.items()}
+            yield name.replace(field, renamed), spelled, value * factor
+
+
+def _samples(moment):
+    """In the names and units before 4.9. The first node's release is 3.3."""
+    reasons = "CLOCK_THROTTLE_REASONS" if moment.node == fleet.NODES[0] else "CLOCKS_EVENT_REASONS"
     for gpu in range(GPUS):
         holder, percent, used = _use(moment, gpu)
         labels = {
@@ -55,7 +96,7 @@ def samples(moment):
             "SLOWDOWN_TEMP": 89,
             "POWER_USAGE": 70 + 6 * percent,
             "TOTAL_ENERGY_CONSUMPTION": int(moment.seconds * (600_000 if gpu < 2 else 70_000)),
-            "CLOCK_THROTTLE_REASONS": 0 if percent else 1,
+            reasons: 0 if percent else 1,
             **dict.fromkeys(("ROW_REMAP_FAILURE", "ROW_REMAP_PENDING", *HEALTH_COUNTERS), 0),
         }
         profiling = {

@@ -55,7 +55,10 @@ def expect(tmp_path):
     def run(series, expr, samples):
         case = {
             "interval": "1m",
-            "input_series": [{"series": name, "values": f"{value:.12f}x130"} for name, value in series.items()],
+            "input_series": [
+                {"series": name, "values": value if isinstance(value, str) else f"{value:.12f}x130"}
+                for name, value in series.items()
+            ],
             "promql_expr_test": [
                 {
                     "expr": expr,
@@ -90,6 +93,32 @@ def expect(tmp_path):
 )
 def test_a_panel_answers(expect, stem, title, column, samples):
     expect(fleet(), query(stem, title, column), samples)
+
+
+@pytest.mark.parametrize(
+    ("title", "earlier", "since_4_9", "shown"),
+    [
+        ("Temperature", ("GPU_TEMP", 60), ("GPU_TEMP_CELSIUS", 60), 60),
+        ("Power", ("POWER_USAGE", 700), ("BOARD_POWER_WATTS", 700), 700),
+        ("SM clock", ("SM_CLOCK", 1980), ("SM_CLOCK_HERTZ", 1.98e9), 1.98e9),
+    ],
+)
+def test_a_cards_graph_reads_each_release_and_drops_what_cannot_be(expect, title, earlier, since_4_9, shown):
+    series = {}
+    for gpu, (field, value) in enumerate((earlier, since_4_9)):
+        series[f'DCGM_FI_DEV_{field}{{node="n11", gpu="{gpu}"}}'] = value
+        series[f'DCGM_FI_DEV_{field}{{node="n11", gpu="{gpu + 2}"}}'] = value * 5000
+    expect(series, query("gpu", title, 0), {'gpu="0"': shown, 'gpu="1"': shown})
+
+
+def test_pcie_replays_are_read_from_each_release_without_the_jumps_of_impossible_samples(expect):
+    series = {
+        'DCGM_FI_DEV_PCIE_REPLAY_COUNTER{node="n11", gpu="0"}': "0+60x130",
+        'DCGM_FI_DEV_PCIE_REPLAY_TOTAL{node="n11", gpu="1"}': "0+120x130",
+        'DCGM_FI_DEV_PCIE_REPLAY_TOTAL{node="n11", gpu="2"}': "0x117 1000000 0x10",
+        'DCGM_FI_DEV_PCIE_REPLAY_TOTAL{node="n11", gpu="3"}': "0x119 900000000 0x10",
+    }
+    expect(series, f"round({query('gpu', 'PCIe replays', 0)})", {'gpu="0"': 1, 'gpu="1"': 2})
 
 
 def test_a_pods_port_does_not_take_the_errors_of_a_dpus_device_of_the_same_name(expect):

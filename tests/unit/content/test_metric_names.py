@@ -3,7 +3,6 @@
 import json
 import re
 
-import promql_parser
 import pytest
 import yaml
 
@@ -30,26 +29,13 @@ VARIANTS = {
 
 
 def served():
-    moment = fleet.Moment(fleet.NODES[0], 1)
-    samples = [*ti.samples([moment]), *(sample for source in SOURCES for sample in source.samples(moment))]
+    moments = [fleet.Moment(node, 1) for node in fleet.NODES]
+    samples = [*ti.samples(moments), *(one for source in SOURCES for at in moments for one in source.samples(at))]
     return {name for name, _, _ in samples} | set(re.findall(r"^\w+", dts.metrics("dpu", 1), re.MULTILINE))
 
 
-def patterns(expr):
-    """What each selector asks of the metric's name, as a regular expression."""
-    found = set()
-
-    def visit(node):
-        selector = node.vector_selector if isinstance(node, promql_parser.MatrixSelector) else node
-        if isinstance(selector, promql_parser.VectorSelector):
-            found.add(selector.name or next(m.value for m in selector.matchers.matchers if m.name == "__name__"))
-
-    promql_parser.walk(promql_parser.parse(expr), visit)
-    return found
-
-
 def unknown(expr, known):
-    named = patterns(expr)
+    named = dashboard_queries.patterns(expr)
     missing = {pattern for pattern in named if not any(re.fullmatch(pattern, name) for name in known)}
     return sorted(name for name in missing if VARIANTS.get(name) not in named - missing)
 
