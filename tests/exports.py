@@ -20,5 +20,10 @@ def export(folder, check=False, **options):
     return monitoring_export.export(given, check_mode=check)
 
 
+def version(folder):
+    """The Prometheus that the scrape jobs are for."""
+    return 3 if "fallback_scrape_protocol" in (folder / "prometheus/scrape.yml").read_text() else 2
+
+
 def ti(host, address=None):
     return {"host": host, "instances": [{"address": address or host, "port": 8123}]}

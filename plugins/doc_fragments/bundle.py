@@ -6,24 +6,20 @@ class ModuleDocFragment:
 options:
   content:
     description:
-      - Which of the collection's parts to take, as a list or as text with commas. All when unset or blank.
+      - Which of the collection's parts to take, as a list or as text with commas. The default is all.
       - V(rules), V(alerts), V(dashboards), V(none), or an area such as V(rules-gpu), V(alerts-fabric) or
         V(dashboards-rdma). The recording rules that a chosen part reads come with it.
     type: raw
   thresholds:
     description: Values for the rules' parameters, by name.
     type: dict
-    default: {}
   alert_labels:
     description: Labels for every alert. One that the collection's alerts already have is refused.
     type: dict
-    default: {}
   rules:
     description: Your own rule files, as in M(aifabric.telemetry.monitoring_content).
     type: dict
-    default: {}
   dashboards:
     description: Your own dashboards, as in M(aifabric.telemetry.monitoring_content).
     type: dict
-    default: {}
 """

@@ -9,6 +9,8 @@ author: The aifabric.telemetry maintainers
 description:
   - Writes C(rules/*.yml), C(dashboards/*.json) and C(prometheus/scrape.yml) on the controller, and contacts no host.
   - Lists its files in C(.aifabric-export.json). It replaces or removes only those.
+  - An option that is not given stays as the folder's last export had it. The defaults named here are a new folder's.
+    An empty value, such as V({}), takes the earlier one away.
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.bundle
@@ -22,12 +24,12 @@ options:
       - All static targets, as lists under C(dcgm), C(node_exporter) and C(dts).
       - Each is C(host), C(host:port) or a range such as C(gpu[01-04]), or a mapping of C(address) and C(node).
     type: dict
-    default: {}
   prometheus_version:
-    description: V(3) adds the fallback protocol that Prometheus 3 needs for a reply with no content type.
+    description:
+      - The major version of the Prometheus that loads the files. The default is V(3).
+      - Version 3 needs a fallback protocol for a reply with no content type, and version 2 refuses it.
     type: int
     choices: [2, 3]
-    default: 2
   ti_hosts:
     description:
       - The hosts whose TI targets are replaced, as in M(aifabric.telemetry.monitoring_content). Those of other hosts
@@ -58,16 +60,14 @@ options:
             description: The TI's HCA, for the label C(ti_hca).
             type: str
   ti_scrape_interval:
-    description: Seconds between two scrapes of a TI.
+    description: Seconds between two scrapes of a TI. The default is V(30).
     type: int
-    default: 30
   ti_scrape_timeout:
-    description: Seconds for one scrape of a TI, at most the interval. The default is the interval, up to 25.
+    description: Seconds for one scrape of a TI, at most the interval. V(0), the default, is the interval, up to 25.
     type: int
   ti_metrics_path:
-    description: The path at which TIs serve their counters.
+    description: The path at which TIs serve their counters. The default is V(/metrics).
     type: str
-    default: /metrics
 """
 
 EXAMPLES = r"""
@@ -90,6 +90,10 @@ files:
   type: list
   elements: str
   sample: [dashboards/rdma-node.json, prometheus/scrape.yml]
+prometheus_version:
+  description: The major version of Prometheus that the files are for.
+  returned: success
+  type: int
 removed:
   description: The files of an earlier export that were removed.
   returned: success

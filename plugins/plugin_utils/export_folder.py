@@ -6,18 +6,31 @@ import contextlib
 import json
 import os
 import re
+import shlex
+import stat
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..module_utils.errors import InvalidInput, TelemetryError, listing
-from ..module_utils.ufm.folders import locked, nearest, read_file, write_file
+from ..module_utils.kube import Json
+from ..module_utils.ufm.folders import locked, nearest, read_file, using, write_file
 
 MANIFEST = ".aifabric-export.json"
-_EXPORTED = re.compile(r"(rules|dashboards|prometheus)/[a-z0-9-]+\.(yml|json)")
+_FORMAT = 2
+_FOLDERS = ("dashboards", "prometheus", "rules")
+_EXPORTED = re.compile(rf"({'|'.join(_FOLDERS)})/[a-z0-9-]+\.(yml|json)")
 _LARGEST = 256 << 20
 
 Files = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Export:
+    """A listed file that is missing has no text. A list of format 1 has None for its settings."""
+
+    files: Files
+    settings: Json | None
 
 
 @dataclass(frozen=True)
@@ -42,31 +55,43 @@ def plan(found: Files, ours: set[str], wanted: Files) -> list[Change]:
 class Folder:
     root: Path
 
-    def sync(self, wanted: Callable[[Files], Files], *, check_mode: bool) -> tuple[list[str], list[Change]]:
-        """The files that it now holds, and the changes. `wanted` gets the files of the last export."""
+    def sync(self, wanted: Callable[[Export], Export], *, check_mode: bool) -> tuple[Export, list[Change]]:
+        """What it now holds, and the changes. `wanted` gets the last export."""
         self._require_writable(self.root)
-        files, changes = self._plan(wanted)
-        if check_mode or (not changes and self._listed() == set(files)):
-            return sorted(files), changes
+        export, changes = self._plan(wanted)
+        if check_mode or not changes:
+            return export, changes
+        with using(self.root):
+            _make_folder(self.root)
         with locked(str(self.root), timeout=60):
-            files, changes = self._plan(wanted)  # another slice may have written since
+            export, changes = self._plan(wanted)  # another slice may have written since
             try:
                 # Listed first, so that the files of an interrupted run are known as ours.
-                self._list({*self._listed(), *files})
+                self._put(MANIFEST, _list({*self._listed()[0], *export.files}, export.settings))
                 for change in changes:
                     self._put(change.name, change.after)
-                self._list(set(files))
             except (OSError, TelemetryError) as error:
                 raise TelemetryError(f"The export is incomplete: {error} Run it again.", changed=True) from None
-            if left := self._plan(wanted)[1]:
+            if left := self._plan(lambda _: export)[1]:
                 raise TelemetryError(f"{left[0].name} is not as it was written. Run the export again.", changed=True)
-        return sorted(files), changes
+        return export, changes
 
-    def _plan(self, wanted: Callable[[Files], Files]) -> tuple[Files, list[Change]]:
-        ours = self._listed()
+    def warnings(self) -> list[str]:
+        """A folder that was there keeps its mode. One that was given to another group is taken to be meant so."""
+        closed = [
+            shlex.quote(str(folder))
+            for folder in (self.root, *(self.root / name for name in _FOLDERS))
+            if folder.is_dir() and not folder.stat().st_mode & stat.S_IXOTH and folder.stat().st_gid == os.getegid()
+        ]
+        cause = "A Prometheus or Grafana that runs as another user cannot read this export."
+        return [f"{cause} Run: chmod go+rx {' '.join(closed)}"] if closed else []
+
+    def _plan(self, wanted: Callable[[Export], Export]) -> tuple[Export, list[Change]]:
+        """The list is the last of the changes."""
+        ours, settings = self._listed()
         earlier = self._read(ours)
-        files = wanted(earlier)
-        changes = plan({**earlier, **self._read(set(files) - ours)}, ours, files)
+        export = wanted(Export({name: earlier.get(name, "") for name in sorted(ours)}, settings))
+        changes = plan({**earlier, **self._read(set(export.files) - ours)}, ours, export.files)
         for change in changes:
             folder = (self.root / change.name).parent
             self._require_writable(folder)
@@ -75,21 +100,27 @@ class Folder:
                     f"{change.name} is no longer exported, but {folder} is a symbolic link, so it is not deleted. "
                     "Do that by hand, and run again."
                 )
-        return files, changes
+        listed = Change(MANIFEST, read_file(self.root / MANIFEST, _LARGEST), _list(set(export.files), export.settings))
+        return export, changes if listed.before == listed.after else [*changes, listed]
 
     def _read(self, names: set[str]) -> dict[str, str]:
         return {name: text for name in names if (text := read_file(self.root / name, _LARGEST)) is not None}
 
-    def _listed(self) -> set[str]:
-        text = read_file(self.root / MANIFEST)
+    def _listed(self) -> tuple[set[str], Json | None]:
+        """The names and the settings."""
+        path = self.root / MANIFEST
+        text = read_file(path, _LARGEST)
+        if text is None:
+            return set(), {}
         with contextlib.suppress(ValueError, KeyError, TypeError):
-            names = set() if text is None else set(json.loads(text)["files"])
-            if all(map(_EXPORTED.fullmatch, names)):
-                return names
-        raise InvalidInput(f"{self.root / MANIFEST} is damaged. Restore it, or export to an empty folder.")
-
-    def _list(self, names: set[str]) -> None:
-        self._put(MANIFEST, json.dumps({"files": sorted(names)}, indent=1) + "\n")
+            stored = {"format": 1, **json.loads(text)}
+            if stored["format"] > _FORMAT:
+                raise InvalidInput(
+                    f"A later release wrote {path}. Upgrade the collection, or export to another folder."
+                )
+            if all(map(_EXPORTED.fullmatch, stored["files"])):
+                return set(stored["files"]), None if stored["format"] == 1 else {**stored["settings"]}
+        raise InvalidInput(f"{path} is damaged. Restore it, or export to an empty folder.")
 
     def _put(self, name: str, text: str | None) -> None:
         path = self.root / name
@@ -97,7 +128,7 @@ class Folder:
             path.unlink()
             return
         mode = path.stat().st_mode if path.exists() else 0o644  # Prometheus and Grafana run as other users
-        path.parent.mkdir(exist_ok=True)
+        _make_folder(path.parent)
         write_file(path, text)
         path.chmod(mode)
 
@@ -106,3 +137,15 @@ class Folder:
         existing = nearest(folder)
         if not os.path.isdir(existing) or not os.access(existing, os.W_OK):
             raise InvalidInput(f"{existing} is not a folder that this user can write. Export to another folder.")
+
+
+def _list(names: set[str], settings: Json | None) -> str:
+    return json.dumps({"format": _FORMAT, "files": sorted(names), "settings": settings}, indent=1) + "\n"
+
+
+def _make_folder(path: Path) -> None:
+    """Prometheus and Grafana can enter each folder that this makes, whatever the umask."""
+    if not os.path.lexists(path):
+        _make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        path.chmod(path.stat().st_mode | 0o755)

@@ -62,8 +62,8 @@ def _entries(exporter: str, item: Any) -> list[Json]:
         raise InvalidInput("not a target")
     port = "" if re.search(r":\d+$", address) else f":{PORTS[exporter]}"
     hosts = hostlist.parse(f"{address}{port}:auto")
-    if node and len(hosts) > 1:
-        raise InvalidInput("one node for several targets")
+    if not hosts or (node and len(hosts) > 1):
+        raise InvalidInput("no target, or one node for several")
     return [{"targets": [host_port(one.host, one.port)], "labels": _labels(exporter, one.host, node)} for one in hosts]
 
 

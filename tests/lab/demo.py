@@ -4,11 +4,12 @@ import argparse
 import subprocess
 import sys
 import time
+from urllib.parse import urlsplit
 
 from tests.lab import inventory, story
 from tests.lab.core import ROOT, Lab
 from tests.lab.exporters import Exporters
-from tests.lab.monitoring import Monitoring
+from tests.lab.monitoring import Monitoring, server
 from tests.lab.webhook import Webhook
 
 JOBS = {"ufm-telemetry": ("Telemetry instances", "instance"), "dts-metrics": ("DPUs", "dpu_instance")}
@@ -33,7 +34,8 @@ def inside():
 
 
 def show_targets(monitoring):
-    print(f"Inside the lab, UTM is at {inventory.UTM_URL} and Prometheus at {monitoring.url()}. Prometheus scrapes:")
+    version = server.call(urlsplit(monitoring.url()).hostname, "/api/v1/status/buildinfo").json()["data"]["version"]
+    print(f"Inside the lab, UTM is at {inventory.UTM_URL} and Prometheus {version} at {monitoring.url()}. It scrapes:")
     for job, (title, label) in JOBS.items():
         print(f"\n{title}")
         for series in sorted(monitoring.query(f'scrape_samples_scraped{{job="{job}"}}'), key=str):

@@ -16,10 +16,10 @@ from .parameters import render, resolve
 KINDS = ("rules", "alerts", "dashboards")
 OPTIONS: dict[str, Any] = {
     "content": {"type": "raw"},
-    "thresholds": {"type": "dict", "default": {}},
-    "alert_labels": {"type": "dict", "default": {}},
-    "rules": {"type": "dict", "default": {}},
-    "dashboards": {"type": "dict", "default": {}},
+    "thresholds": {"type": "dict"},
+    "alert_labels": {"type": "dict"},
+    "rules": {"type": "dict"},
+    "dashboards": {"type": "dict"},
 }
 
 RuleFiles = dict[str, list[Json]]

@@ -17,11 +17,15 @@ from .scrape_jobs import DTS_JOB, TI_JOB, Job
 
 SCRAPE_FILE = "prometheus/scrape.yml"
 _NOTICE = "# Written by aifabric.telemetry.export. The next export replaces this file.\n"
-_STATIC_JOBS = {"dts": Job(DTS_JOB, 30, 10), **jobs_for(["dcgm", "node_exporter"], 30)}
+STATIC_JOBS = {"dts": Job(DTS_JOB, 30, 10), **jobs_for(["dcgm", "node_exporter"], 30)}
 _METRIC_RELABELINGS = {
     DTS_JOB: {"source_labels": ["dpu", "source"], "regex": ";(.+)", "target_label": "dpu"},
     TI_JOB: {"source_labels": ["port_guid"], "action": "lowercase", "target_label": "port_guid"},
 }
+
+
+def ti_timeout(interval: int) -> int:
+    return min(interval, 25)
 
 
 def content_files(bundle: Bundle) -> dict[str, str]:
@@ -49,26 +53,29 @@ class Scrapes:
                 f"{listing(twice)} would be scraped under two host names. Put the old one in "
                 "ufm_telemetry_retired_hosts."
             )
-        jobs = [(self.ti_job, tis), *((job, self.static[name]) for name, job in _STATIC_JOBS.items())]
+        jobs = [(self.ti_job, tis), *((job, self.static[name]) for name, job in STATIC_JOBS.items())]
         return _NOTICE + dump_yaml({"scrape_configs": [self._config(job, found) for job, found in jobs if found]})
 
     def intervals(self) -> dict[str, int]:
         """The seconds between scrapes, for each kind of target that this run has."""
         static = {
             "dts" if name == "dts" else "exporters": job.interval
-            for name, job in _STATIC_JOBS.items()
+            for name, job in STATIC_JOBS.items()
             if self.static[name]
         }
         return {**static, "ti": self.ti_job.interval} if any(self.ti_hosts.values()) else static
 
-    def warnings(self) -> list[str]:
+    def warnings(self, earlier: str | None) -> list[str]:
         targets = [entry["targets"][0] for entries in self.ti_hosts.values() for entry in entries]
         local = [target for target in targets if is_loopback(ti_targets.split(target)[0].strip("[]"))]
         warning = (
             f"Only a Prometheus on the TI's own host can scrape {listing(local)}. "
             "For any other, set ufm_telemetry_address."
         )
-        return [warning] if local else []
+        known = set(map(ti_targets.host_of, _tis_in(earlier))) if earlier else set()
+        unknown = [host for host, entries in self.ti_hosts.items() if not entries and host not in known]
+        no_match = f"{listing(unknown)} matches nothing: this export has no TI of such a host to remove."
+        return [text for text, names in ((warning, local), (no_match, unknown)) if names]
 
     def _config(self, job: Job, entries: list[Json]) -> Json:
         spec = job.spec()

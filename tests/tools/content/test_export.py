@@ -1,11 +1,17 @@
-"""The export playbook, with the real promtool."""
+"""The export playbook, with the real promtool and Prometheus."""
 
+import socket
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pytest
+import requests
 import yaml
 
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
-from tests.exports import export, snapshot, targets, ti
+from tests.exports import export, snapshot, targets, ti, version
+from tests.lab.core import eventually
 from tests.playbooks import play
 
 INVENTORY = """
@@ -68,6 +74,67 @@ def test_a_limit_keeps_the_other_hosts_and_the_settings(tmp_path):
     assert {rule["labels"]["team"] for rule in alerts} == {"hpc"}
     assert groups.pop("own-mine")[0]["rules"][0]["annotations"] == {"summary": "{{ $value }}"}
     assert {group["interval"] for file in groups.values() for group in file} == {"45s"}
+
+
+def test_a_run_with_no_variables_keeps_what_is_there(tmp_path):
+    variables = {
+        "monitoring_export_prometheus_version": 2,
+        "monitoring_content": "alerts-gpu",
+        "monitoring_thresholds": {"gpu_lost_for": "9m"},
+        "monitoring_alert_labels": {"team": "hpc"},
+        "monitoring_rules": {"mine": [{"name": "mine", "rules": [{"alert": "Mine", "expr": "up == 0"}]}]},
+        "monitoring_dashboards": {"mine": {"title": "Synthetic"}},
+        "monitoring_export_targets": {"dcgm": "gpu01"},
+        "monitoring_ti_scrape_interval": 60,
+        "monitoring_ti_scrape_timeout": 7,
+        "monitoring_ti_metrics_path": "/cset/fast",
+    }
+    place = {"monitoring_export_dir": tmp_path, "telemetry_hostlist_text": "gpu01:8123:mlx5_0"}
+    assert "They are for Prometheus 2." in play("export", variables=place | variables).output
+    before = snapshot(tmp_path)
+    for unset in ({}, dict.fromkeys(variables, "")):
+        assert not play("export", variables=place | unset).hosts("changed")
+        assert snapshot(tmp_path) == before
+    play("export", variables=place | {"monitoring_export_targets": {}, "monitoring_rules": {}})
+    assert (list(targets(tmp_path)), version(tmp_path)) == (["ufm-telemetry"], 2)
+    assert not list(tmp_path.glob("rules/own-*"))
+
+
+class NoContentType(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"synthetic 7\n")
+
+
+@pytest.mark.parametrize(("given", "program"), [(None, "prometheus3"), (2, "prometheus2")])
+def test_prometheus_loads_its_export_and_scrapes_a_ti_that_sends_no_content_type(tmp_path, given, program):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+
+    def ask(path, **query):
+        with requests.Session() as session:
+            session.trust_env = False
+            reply = session.get(f"http://{address}/api/v1/{path}", params=query, timeout=10)
+        return reply.ok and reply.json()["data"]
+
+    with HTTPServer(("127.0.0.1", 0), NoContentType) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        host = {"host": "a", "instances": [{"address": "127.0.0.1", "port": server.server_port}]}
+        export(tmp_path, content=None, prometheus_version=given, ti_hosts=[host], ti_scrape_interval=1)
+        config = {"scrape_config_files": ["prometheus/scrape.yml"], "rule_files": ["rules/*.yml"]}
+        (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(config))
+        flags = [f"--config.file={tmp_path}/prometheus.yml", f"--storage.tsdb.path={tmp_path}/data"]
+        flags += [f"--web.listen-address={address}", "--scrape.discovery-reload-interval=100ms"]
+        with subprocess.Popen([program, *flags]) as process:
+            try:
+                (sample,) = eventually(lambda: (ask("query", query="synthetic") or {}).get("result"), "a scrape", 60)
+                loaded = {group["file"] for group in ask("rules")["groups"]}
+            finally:
+                process.kill()
+                server.shutdown()
+    assert (sample["metric"]["ti_host"], sample["value"][1]) == ("a", "7")
+    assert loaded == set(map(str, tmp_path.glob("rules/*.yml")))
 
 
 def test_a_hostlist_gives_targets_and_retired_hosts_leave(tmp_path):

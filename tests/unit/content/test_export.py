@@ -1,13 +1,14 @@
 """The export's action, for the cases that need no playbook."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils import static_targets
-from tests.exports import export, snapshot, targets, ti
+from tests.exports import export, snapshot, targets, ti, version
 
 
 def test_check_mode_shows_the_files_and_writes_nothing(tmp_path):
@@ -20,7 +21,7 @@ def test_check_mode_shows_the_files_and_writes_nothing(tmp_path):
 def test_only_files_of_an_earlier_export_are_removed(tmp_path):
     export(tmp_path, dashboards={"a": {"title": "Synthetic"}})
     (tmp_path / "dashboards/theirs.json").write_text("{}")
-    assert export(tmp_path)["removed"] == ["dashboards/own-a.json"]
+    assert export(tmp_path, dashboards={})["removed"] == ["dashboards/own-a.json"]
     assert [path.name for path in tmp_path.glob("dashboards/*")] == ["theirs.json"]
 
 
@@ -31,6 +32,8 @@ def test_only_files_of_an_earlier_export_are_removed(tmp_path):
         ("dashboards", "a file", "not a folder"),
         ("prometheus/scrape.yml", "{", "no longer as an export wrote it"),
         (".aifabric-export.json", json.dumps({"files": ["../theirs.yml"]}), "damaged"),
+        (".aifabric-export.json", json.dumps({"format": 2, "files": []}), "damaged"),
+        (".aifabric-export.json", json.dumps({"format": 3}), "A later release"),
     ],
 )
 def test_what_is_in_the_way_is_refused(tmp_path, name, text, words):
@@ -55,9 +58,71 @@ def test_slices_may_write_at_once(tmp_path):
     assert list(targets(tmp_path)["ufm-telemetry"]) == ["a:8123", "b:8123", "c:8123"]
 
 
-def test_prometheus_3_gets_a_fallback_protocol(tmp_path):
-    export(tmp_path, ti_hosts=[ti("a")], prometheus_version=3)
-    assert "fallback_scrape_protocol: PrometheusText0.0.4" in (tmp_path / "prometheus/scrape.yml").read_text()
+def test_a_new_folder_is_for_prometheus_3_and_each_stays_as_it_is_until_told(tmp_path):
+    for given, expected in ((None, 3), (2, 2), (None, 2), (3, 3), (None, 3)):
+        result = export(tmp_path, ti_hosts=[ti("a")], prometheus_version=given)
+        assert (result["prometheus_version"], version(tmp_path)) == (expected, expected)
+
+
+def test_a_folder_with_no_job_yet_keeps_its_version(tmp_path):
+    export(tmp_path, prometheus_version=2)
+    (tmp_path / "prometheus/scrape.yml").unlink()
+    export(tmp_path, ti_hosts=[ti("a")])
+    assert version(tmp_path) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "default"),
+    [
+        ("content", "alerts-gpu", "rules, alerts, dashboards"),
+        ("thresholds", {"gpu_lost_for": "9m"}, {}),
+        ("alert_labels", {"team": "hpc"}, {}),
+        ("rules", {"mine": [{"name": "mine", "rules": [{"alert": "Mine", "expr": "up == 0"}]}]}, {}),
+        ("dashboards", {"mine": {"title": "Synthetic"}}, {}),
+        ("targets", {"dcgm": "gpu[01-02]"}, {}),
+        ("ti_scrape_interval", 60, 30),
+        ("ti_scrape_timeout", 7, 0),
+        ("ti_metrics_path", "/cset/fast", "/metrics"),
+    ],
+)
+def test_an_unset_option_keeps_what_is_there_and_a_value_changes_it(tmp_path, name, value, default):
+    def texts(folder):
+        return {path.relative_to(folder): text for path, (text, _) in snapshot(folder).items()}
+
+    usual = {"ti_hosts": [ti("a")], "content": None if name == "content" else "alerts-gpu"}
+    export(tmp_path / "plain", **usual)
+    export(tmp_path / "own", **{**usual, name: value})
+    assert texts(tmp_path / "own") != texts(tmp_path / "plain")
+    assert not export(tmp_path / "own", **usual)["changed"]
+    assert export(tmp_path / "own", **{**usual, name: default})["changed"]
+    assert texts(tmp_path / "own") == texts(tmp_path / "plain")
+
+
+@pytest.mark.parametrize("umask", [0o027, 0o077])
+def test_others_can_read_an_export_under_any_umask(tmp_path, umask):
+    before = os.umask(umask)
+    try:
+        result = export(tmp_path / "new/out", content="dashboards-gpu")
+    finally:
+        os.umask(before)
+    modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in tmp_path.rglob("*")}
+    assert modes == {(True, 0o755), (False, 0o644)}
+    assert result["warnings"] == []
+
+
+def test_a_closed_folder_that_was_there_is_named_and_left(tmp_path):
+    export(tmp_path / "out")
+    (tmp_path / "out/prometheus").chmod(0o750)
+    (warning,) = export(tmp_path / "out", ti_hosts=[ti("a")])["warnings"]
+    assert warning.endswith(f"chmod go+rx {tmp_path}/out/prometheus")
+    assert (tmp_path / "out/prometheus").stat().st_mode & 0o777 == 0o750
+
+
+def test_a_retired_host_that_matches_nothing_is_named(tmp_path):
+    export(tmp_path / "out", ti_hosts=[ti("gpu03"), ti("gpu04")])
+    (warning,) = export(tmp_path / "out", ti_hosts=[{"host": "gpu3"}, {"host": "GPU04"}])["warnings"]
+    assert warning.startswith("gpu3 matches nothing")
+    assert list(targets(tmp_path / "out")["ufm-telemetry"]) == ["gpu03:8123"]
 
 
 def test_dpus_whose_names_start_alike_stay_apart():
@@ -66,6 +131,7 @@ def test_dpus_whose_names_start_alike_stay_apart():
 
 
 def test_a_short_window_is_warned_of_only_for_rules_and_targets_that_are_there(tmp_path):
+    tmp_path.chmod(0o755)
     short = {"thresholds": {"evaluation_interval": "10s", "rate_window": "45s"}, "ti_scrape_interval": 600}
     both = {"targets": {"dts": "bf1"}, "ti_hosts": [ti("gpu01")]}
     assert export(tmp_path, content="rules-pods", **short)["warnings"] == []
