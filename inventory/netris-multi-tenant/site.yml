@@ -18,8 +18,7 @@ netris_controllers:
               mgmt_port: eth11
               loopback_address: auto
               asn: auto
-      # To give a VF to the other tenant, move its name to the other list.
-      netris_dpu_move: true
+      # To give a VF to the other tenant, add it to that list, and here write it as {name: ..., state: absent}.
       netris_dpu_vnets:
         - name: blue
           ports: [pf0vf0-dpu1@gpu01, pf1vf0-dpu1@gpu01]

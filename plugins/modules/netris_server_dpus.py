@@ -133,14 +133,14 @@ EXAMPLES = r"""
         loopback_address: auto
         asn: auto
 
-- name: Record a replaced card, and remove another server's second DPU
+- name: Record a replaced card, and remove a DPU. That is refused, naming its VFs, until run with -e lose_vfs=true
   aifabric.telemetry.netris_server_dpus:
     servers:
       - name: gpu01
         dpus: [{serial_number: MT2400X00099}]
       - name: gpu02
         dpus: [{index: 2, state: absent}]
-    allow_vf_loss: true
+    allow_vf_loss: "{{ lose_vfs | default(false) }}"
 """
 
 RETURN = r"""

@@ -64,7 +64,8 @@ options:
         type: bool
   move:
     description:
-      - Take a port out of any V-Net that stands in the way. Without it, such a port is refused.
+      - Take a port out of any V-Net that stands in the way. Without it, such a port is refused, with the V-Net and the
+        tenant that would lose it. Give it for one run, since it also lets a mistyped name take another tenant's port.
       - A port cannot be untagged twice, or have one VLAN twice. A VF also shares V-Nets only if the request lists it
         in each, or if it joins tagged and they have one owner.
     type: bool
@@ -134,11 +135,11 @@ vnets:
       removed: []
       updated: []
 moved:
-  description: The ports that left one V-Net for another.
+  description: The ports that left one V-Net for another, with the owner of each.
   returned: success
   type: list
   elements: dict
-  sample: [{port: pf0vf0-dpu1@gpu01, from: blue, to: red}]
+  sample: [{port: pf0vf0-dpu1@gpu01, from: blue, from_tenant: Blue, to: red, to_tenant: Red}]
 written:
   description: The V-Nets that were written and proved before the failure.
   returned: when writing fails

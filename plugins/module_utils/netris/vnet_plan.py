@@ -48,6 +48,10 @@ class Change:
         self.before, self.after = Contents.of(vnet, recreated), Contents.of(vnet, recreated)
         self.request = Request(self.name, {}, {}, False, False)
 
+    def __str__(self) -> str:
+        tenant = owner(self.vnet)
+        return f"V-Net {self.name} of tenant {tenant}" if tenant else f"V-Net {self.name}"
+
     def ask(self, request: Request, faults: list[str]) -> None:
         self.request = request
         ports, labels = self.after
@@ -123,11 +127,11 @@ def settle_clashes(changes: Mapping[str, Change], move: bool, faults: list[str])
                 if holder.request.lists(port):
                     faults.append(f"{fault} List it in one, or tag it with different VLANs.")
                 elif port in labelled[holder.name]:
-                    faults.append(f"{fault} Label {labelled[holder.name][port]} puts it in {holder.name}: remove that.")
+                    faults.append(f"{fault} Label {labelled[holder.name][port]} puts it in {holder}: remove that.")
                 elif move:
                     holder.after.ports.pop(port, None)
                 else:
-                    faults.append(f"{fault} To take it out of {holder.name}, list it there as absent, or set move.")
+                    faults.append(f"{fault} If {holder} is meant to lose it, list it there as absent, or set move.")
 
 
 def _clash(port: str, taker: Change, way: Attachment, holder: Change, held: Attachment) -> str | None:

@@ -27,6 +27,10 @@ class Plan(NamedTuple):
     joining: list[str]
     warnings: list[str]
 
+    @property
+    def by_name(self) -> dict[str, Change]:
+        return {change.name: change for change in self.changes}
+
 
 def reconcile(netris: Netris, params: Mapping[str, Any], check_mode: bool) -> Json:
     plan = _plan(netris, params, planned=set(params["planned_vfs"] or []) if check_mode else set())
@@ -196,10 +200,11 @@ def _half_way(error: TelemetryError, plan: Plan, seen: dict[str, Contents], unpr
     if seen:
         message.append(f"Already written: {listing(list(seen))}.")
     if detached:
-        ports = listing([f"{move.port} (from {move.source} to {move.target})" for move in detached])
+        vnets = plan.by_name
+        ports = listing([f"{move.port} (from {vnets[move.source]} to {vnets[move.target]})" for move in detached])
         message.append(f"Detached, and not seen in the new V-Net: {ports}. Another run completes the move.")
     return TelemetryError(
-        " ".join(message), changed=bool(seen or unproved), written=list(seen), detached=_described(detached)
+        " ".join(message), changed=bool(seen or unproved), written=list(seen), detached=_described(plan, detached)
     )
 
 
@@ -226,7 +231,11 @@ def _result(plan: Plan, seen: dict[str, Contents]) -> Json:
         if before != after:
             diff["before"] += _as_text(change.name, before)
             diff["after"] += _as_text(change.name, after)
-    moved = _described(plan.moves)
+    named, moved = plan.by_name, _described(plan, plan.moves)
+    losses = [f"{named[move.source]} loses {move.port} to {named[move.target]}" for move in plan.moves]
+    diff["after"] += "".join(f"{loss}\n" for loss in losses)
+    if taken := [loss for loss, move in zip(losses, moved) if move["from_tenant"] != move["to_tenant"]]:
+        warnings.append(f"Ports change their tenant: {listing(taken)}.")
     return {"changed": bool(plan.steps), "vnets": vnets, "moved": moved, "diff": diff, "warnings": warnings}
 
 
@@ -237,5 +246,9 @@ def _as_text(vnet: str, contents: Contents) -> str:
     return "".join(f"{vnet}: {line}\n" for line in lines)
 
 
-def _described(moves: list[Move]) -> list[Json]:
-    return [{"port": move.port, "from": move.source, "to": move.target} for move in moves]
+def _described(plan: Plan, moves: list[Move]) -> list[Json]:
+    tenant = {change.name: owner(change.vnet) for change in plan.changes}
+    return [
+        {"port": port, "from": source, "from_tenant": tenant[source], "to": target, "to_tenant": tenant[target]}
+        for port, source, target in moves
+    ]

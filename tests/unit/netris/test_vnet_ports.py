@@ -64,12 +64,17 @@ def test_vfs_physical_functions_and_switch_ports_join_in_one_write(netris, contr
     assert len(netris.writes()) == 1
 
 
-def test_a_move_must_be_asked_for(netris, controller):
-    assert "or set move" in fail(MODULE, vnet="red", ports=[VF0], **netris.login)["msg"]
+@mock.patch("ansible.module_utils.basic.AnsibleModule.warn")
+def test_a_move_must_be_asked_for_and_names_who_loses_the_port(warn, netris, controller):
+    refusal = fail(MODULE, vnet="red", ports=[VF0], **netris.login)["msg"]
+    assert "If V-Net blue of tenant Blue is meant to lose it, list it there as absent, or set move." in refusal
     assert "in both" in fail(MODULE, vnet="red", ports=[{"name": VF0, "vlan": 7}], **netris.login)["msg"]
     assert not netris.writes()
     result = run(MODULE, vnet="red", ports=[VF0], move=True, **netris.login)
-    assert result["moved"] == [{"port": VF0, "from": "blue", "to": "red"}]
+    assert result["moved"] == [{"port": VF0, "from": "blue", "from_tenant": "Blue", "to": "red", "to_tenant": "Red"}]
+    loss = f"V-Net blue of tenant Blue loses {VF0} to V-Net red of tenant Red"
+    assert f"{loss}\n" in result["diff"]["after"]
+    assert f"Ports change their tenant: {loss}." in warn.call_args.args
     assert [write.body["name"] for write in netris.writes()] == ["blue", "red"]
     assert (set(controller.members("blue")), set(controller.members("red"))) == (set(), {VF0, VF1})
 
@@ -209,7 +214,7 @@ def test_labels(netris, controller):
     assert not run(MODULE, vnet="blue", labels=["storage"], ports=[VF0], prune=True, **netris.login)["changed"]
     assert "Set allow_label_pinning" in refusal(vnet="blue", ports=[VF2])
     assert "label storage selects it" in refusal(vnet="blue", ports=[{"name": "eth3@gpu01", "state": "absent"}])
-    assert "Label storage puts it in blue" in refusal(vnet="red", labels=["storage"], move=True)
+    assert "Label storage puts it in V-Net blue of tenant Blue" in refusal(vnet="red", labels=["storage"], move=True)
     vnets = [{"name": "red", "labels": ["storage"]}, {"name": "blue", "labels": [], "prune": True}]
     run(MODULE, vnets=vnets, move=True, allow_label_pinning=True, **netris.login)
     assert (set(controller.members("blue")), set(controller.members("red"))) == ({VF0}, {VF1, "eth3@gpu01"})
@@ -243,7 +248,8 @@ def test_a_vf_that_a_label_selects_waits_for_its_agent_too(netris, controller):
     assert not netris.writes()
     assert "dpu1@gpu02 (heartbeat unknown)" in message
     controller.set_heartbeat("dpu1@gpu02", "ok")  # The other label names no VF, so nothing waits for it.
-    assert run(MODULE, **options)["moved"] == [{"port": "pf0vf0-dpu1@gpu02", "from": "green", "to": "blue"}]
+    (move,) = run(MODULE, **options)["moved"]
+    assert (move["port"], move["from"], move["to"]) == ("pf0vf0-dpu1@gpu02", "green", "blue")
 
 
 def test_check_mode_believes_in_the_ports_of_a_server_that_is_to_be_created_again(netris, controller):
