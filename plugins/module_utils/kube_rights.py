@@ -10,7 +10,9 @@ def role_for(verb: str, resource: str, namespace: str | None) -> str:
     """`resource` is a plural with its API group, such as dpuservices.svc.dpu.nvidia.com."""
     plural, _, group = resource.partition(".")
     roles: tuple[str, ...]
-    if group.endswith("dpu.nvidia.com"):
+    if plural == "dpuclusters":
+        roles = ("find-stack",)
+    elif group.endswith("dpu.nvidia.com"):
         roles = ("read-dpf" if verb in _READS else "expose-dts",)
     elif plural in ("prometheuses", "namespaces") and verb in _READS:
         roles = ("find-stack",)

@@ -12,6 +12,8 @@ description:
   - It patches the DPUServiceConfiguration, or the DPUService if no DPUDeployment owns that.
   - DPF drains every host when a configuration changes. So the same write turns C(upgradePolicy.applyNodeEffect) off,
     and your value is put back once DPF has applied the change. If a run ends before that, the next one finishes.
+  - It refuses before any write where DPF has several DPUClusters, and so would publish nothing, or where Argo CD or
+    Flux manages a configuration whose node effect is on, since their revert would drain the hosts.
 extends_documentation_fragment:
   - aifabric.telemetry.k8s
   - aifabric.telemetry.k8s.timeout

@@ -9,6 +9,7 @@ CONFIGURATIONS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuserviceconfiguratio
 TEMPLATES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservicetemplates")
 DPU_SERVICES = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuservices")
 DPUS = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpus")
+DPU_CLUSTERS = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpuclusters")
 DPU_NODES = Resource("provisioning.dpu.nvidia.com/v1alpha1", "dpunodes")
 
 NAMESPACE = "dpf-operator-system"
@@ -22,6 +23,12 @@ ADDED = "aifabric.telemetry/added-port"
 SAVED_POLICY = "aifabric.telemetry/apply-node-effect"
 STALE_VERSIONS = "aifabric.telemetry/stale-versions"
 
+# What GitOps tools put on the objects that they keep equal to a source: a label, an annotation or a field manager.
+_GITOPS_MARKS = {
+    "Argo CD": {"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", "argocd-controller"},
+    "Flux": {"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name"},
+}
+
 
 def title(obj: Json) -> str:
     return f"{obj['kind']} {obj['metadata']['namespace']}/{name_of(obj)}"
@@ -34,6 +41,13 @@ def annotation(obj: Json | None, key: str) -> str | None:
 def is_marked(obj: Json | None) -> bool:
     """Whether the object holds a change of ours."""
     return any(annotation(obj, key) is not None for key in (ADDED, SAVED_POLICY, STALE_VERSIONS))
+
+
+def gitops_tool(obj: Json) -> str | None:
+    metadata = obj["metadata"]
+    marks = {*(metadata.get("labels") or {}), *(metadata.get("annotations") or {})}
+    marks |= {entry.get("manager") for entry in metadata.get("managedFields") or []}
+    return next((tool for tool, its in _GITOPS_MARKS.items() if its & marks), None)
 
 
 def is_deleting(obj: Json) -> bool:

@@ -15,12 +15,14 @@ from . import ports
 from .finding import Workload
 from .objects import (
     ADDED,
+    PORT_NAME,
     SAVED_POLICY,
     STALE_VERSIONS,
     VERSION,
     annotation,
     config_ports,
     dts_port,
+    gitops_tool,
     is_configuration,
     named_port,
     settings,
@@ -142,6 +144,12 @@ def _move_ports(owner: Json, users: list[Workload], target: Ports, wanted: Wante
         effect = f"DPF makes a new revision and applies the node effect to every host ({'; '.join(sorted(effects))})."
         return Change(owner, patch, effect, node_effect=any(_effect_name(user) != "noEffect" for user in users))
     if applies_node_effect(owner):
+        if wanted.present and (tool := gitops_tool(owner)):
+            raise Refused(
+                f"{tool} manages {title(owner)}, and taking our change back would make DPF drain the hosts. Nothing "
+                "was written. In that object's source, set upgradePolicy.applyNodeEffect to false, which starts no "
+                f"rollout, and add the port {PORT_NAME} to configPorts with serviceType None. Then run again."
+            )
         patch = _joined(patch, _hold(owner))
         # A port that was put on a generated DPUService by hand would look like DPF's answer.
         stale = _versions_with(users, named_port(target.value))

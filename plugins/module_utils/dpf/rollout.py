@@ -7,6 +7,7 @@ import time
 from ..errors import NotYet, TelemetryError
 from ..kube import Json, Kube, Resource, name_of
 from ..waiting import wait_for
+from . import dpu_clusters
 from .finding import Cluster, NoDts, Workload, ambiguous, read_cluster
 from .objects import (
     ADDED,
@@ -37,6 +38,7 @@ class Rollout:
         self._release_after = 0.0
         self._wrote = False
         self._unhealthy: list[str] = []
+        self._doubts: list[str] = []
 
     def run(self, *, wait: bool, wait_timeout: float, check_mode: bool) -> Json:
         try:
@@ -51,7 +53,8 @@ class Rollout:
             result = self._result() if self._wrote else {"pending": bool(self._held())}
             raise TelemetryError(" ".join([str(error), *self._held()]), **result) from None
         notes = [note for owner in self._before.values() for note in remarks(owner, self._wanted.port)]
-        return {**self._result(), "warnings": (notes if self._wanted.present else []) + self._unhealthy + self._held()}
+        warnings = (notes if self._wanted.present else []) + self._doubts + self._unhealthy + self._held()
+        return {**self._result(), "warnings": list(dict.fromkeys(warnings))}
 
     def _start(self, check_mode: bool) -> None:
         try:
@@ -65,6 +68,8 @@ class Rollout:
             self._before.setdefault(title(owner), owner)
             self._after[title(owner)] = owner
         changes = list(filter(None, (plan(owner, cluster.users_of(owner), self._wanted) for owner in owners)))
+        if self._wanted.present and any(change.moves_ports for change in changes):
+            dpu_clusters.require_one(self._kube, self._namespace, self._doubts)
         for change in changes:
             _check_kept(change, self._send(change, dry_run=True))
         for change in changes:

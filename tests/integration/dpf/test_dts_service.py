@@ -186,6 +186,25 @@ def test_one_obstacle_stops_every_write(dpf, options, words):
     assert words in refusal(dpf)
 
 
+def test_several_dpu_clusters_are_found_before_the_write(dpf):
+    dpf.seed(**FEW)
+    dpf.add_cluster("second", "another-tenant")
+    assert "2 DPUClusters (another-tenant/second, dpf-operator-system/" in refusal(dpf)
+    assert not service(state="absent")["changed"]
+
+
+def test_without_the_right_to_list_dpu_clusters_the_dpus_tell(dpf, warned):
+    dpf.seed(dpus=1)
+    group, metadata = "rbac.authorization.k8s.io", {"name": "dpf-admin", "namespace": dpf.namespace}
+    role = {"apiGroup": group, "kind": "ClusterRole", "name": "cluster-admin"}
+    binding = {"roleRef": role, "subjects": [{"kind": "User", "name": "dpf-admin"}]}
+    dpf.api.apply({"apiVersion": f"{group}/v1", "kind": "RoleBinding", "metadata": metadata, **binding})
+    assert service(check=True, impersonate_user="dpf-admin")["changed"]
+    assert "Only the DPUClusters that DPUs have joined were counted" in warned()
+    dpf.add_dpu("elsewhere", cluster={"name": "second", "namespace": "another-tenant"})
+    assert "another-tenant/second" in refusal(dpf, impersonate_user="dpf-admin")
+
+
 def test_a_dpf_that_is_too_old(dpf):
     with dpf.use_old_crds():
         dpf.seed(**FEW)

@@ -95,9 +95,10 @@ class Dpf:
         service = samples.standalone(self.namespace, name, chart, config_ports, values)
         self._add([service], dpus, hostnames, dpus_per_host, dpu_objects)
 
-    def add_cluster(self, name):
+    def add_cluster(self, name, namespace=None):
         """One more DPUCluster, after which DPF exposes no more ports."""
-        self._create([samples.dpu_cluster(self.namespace, name)])
+        self.api.ensure_namespace(namespace or self.namespace)
+        self._create([samples.dpu_cluster(namespace or self.namespace, name)])
 
     def add_dpu(self, name, **spec):
         """A DPU object that no service covers."""

@@ -24,7 +24,7 @@ def reconcile(cluster, service):
     elif problem := _problem(cluster, service, synced=cluster.waited("sync", *revision, "argo")):
         _report(cluster, service, problem)
     else:
-        dpu_cluster = cluster.all("DPUCluster", metadata["namespace"])[0]["metadata"]["name"]
+        dpu_cluster = cluster.all("DPUCluster")[0]["metadata"]["name"]
         _expose(cluster, service, dpu_cluster)
         ports = [{key: port[key] for key in ("name", "port", "protocol")} for port in spec["configPorts"]["ports"]]
         _report(cluster, service, None, configPorts={dpu_cluster: ports})
@@ -46,7 +46,7 @@ def _report(cluster, service, problem, **fields):
 
 def _problem(cluster, service, synced):
     """Why DPF cannot read the ports from the DPU cluster, if it cannot."""
-    dpu_clusters = cluster.all("DPUCluster", service["metadata"]["namespace"])
+    dpu_clusters = cluster.all("DPUCluster")
     if len(dpu_clusters) > 1:
         return "multiple clusters are currently not supported"
     names = {port["name"] for port in service["spec"]["configPorts"]["ports"]}

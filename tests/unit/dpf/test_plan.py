@@ -192,3 +192,21 @@ def test_endpoints_without_host_names_are_dashed_sorted_and_unique_across_slices
     names = [target["dpu_instance"] for target in targets]
     assert names == sorted(names) and sorted(target["address"] for target in targets) == sorted(set(addresses))
     assert all(re.fullmatch("[0-9a-f-]+", name) for name in names)
+
+
+@pytest.mark.parametrize(
+    ("tool", "metadata"),
+    [
+        ("Argo CD", {"annotations": {"argocd.argoproj.io/tracking-id": "dpf:svc.dpu.nvidia.com/x:dpf/dts"}}),
+        ("Argo CD", {"managedFields": [{"manager": "argocd-controller"}]}),
+        ("Flux", {"labels": {"kustomize.toolkit.fluxcd.io/name": "dpf"}}),
+    ],
+)
+def test_a_write_whose_revert_by_gitops_would_drain_is_refused(tool, metadata):
+    draining, harmless = configuration(), configuration(effect=False)
+    for owner in (draining, harmless):
+        owner["metadata"].update(metadata)
+    with pytest.raises(Refused, match=f"{tool} manages .* drain the hosts"):
+        plan(draining, users(draining), PRESENT)
+    assert plan(harmless, users(harmless), PRESENT).moves_ports
+    assert plan(draining, users(draining), Wanted(allow_node_effect=True)).node_effect
