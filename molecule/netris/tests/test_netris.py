@@ -179,7 +179,8 @@ def test_the_examples_fit_a_controller_with_the_login_in_the_environment(netris,
         if group := groups.get("all", {}).get("children", groups).get("netris_controllers"):
             hosts[path.parent.name] = group["hosts"]["netris"]
     (tmp_path / "examples.yml").write_text(json.dumps({"netris_controllers": {"hosts": hosts}}))
-    blank = {"netris_dpu_url": "", "netris_dpu_username": None, "netris_dpu_port_map_types": PORT_MAP_TYPES}
+    blank = {"netris_dpu_url": " ", "netris_dpu_username": None, "netris_dpu_password": " ", "netris_dpu_ca_cert": " "}
+    blank |= {"monitoring_cluster": " ", "netris_dpu_port_map_types": PORT_MAP_TYPES}
     result = play(
         "netris_dpus", "--check", inventory=tmp_path / "examples.yml", variables=blank, env=netris.environment
     )

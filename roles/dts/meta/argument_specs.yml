@@ -7,8 +7,8 @@ argument_specs:
       <<: &cluster
         dts_kubeconfig:
           description:
-            - The management cluster's kubeconfig, as a path or a mapping. If empty, the environment's.
-            - Defaults to C(telemetry_kubeconfig).
+            - The management cluster's kubeconfig, as a path or a mapping.
+            - If empty, C(telemetry_kubeconfig), and else the environment's.
           type: raw
         dts_context:
           description: The kubeconfig's context.
@@ -18,7 +18,7 @@ argument_specs:
           description:
             - Any other authentication options of the Kubernetes modules, such as C(host) and C(api_key).
             - Defaults to C(telemetry_kube_auth).
-          type: dict
+          type: raw
         dts_namespace:
           description: The namespace of DPF's objects.
           type: raw
@@ -41,7 +41,7 @@ argument_specs:
         default: ""
       dts_cluster_domain: &cluster_domain
         description: The cluster's DNS domain.
-        type: str
+        type: raw
         default: cluster.local
   remove:
     short_description: Take back what the role added to DTS

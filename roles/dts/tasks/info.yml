@@ -8,7 +8,7 @@
   block:
     - name: Find the DTS services
       aifabric.telemetry.dts_info:
-        cluster_domain: "{{ dts_cluster_domain }}"
+        cluster_domain: "{{ _dts_cluster_domain }}"
       module_defaults:
         aifabric.telemetry.dts_info: "{{ _dts_options }}"
       register: _dts_found
@@ -34,7 +34,7 @@
   vars:
     _dts_lookup:
       source: endpointslice
-      cluster_domain: "{{ dts_cluster_domain }}"
+      cluster_domain: "{{ _dts_cluster_domain }}"
       allow_empty: true
       timeout: 30
 

@@ -9,7 +9,7 @@
   block:
     - name: Read DPF's DPUs and the endpoints of DTS
       aifabric.telemetry.dts_info:
-        cluster_domain: "{{ dts_cluster_domain }}"
+        cluster_domain: "{{ _dts_cluster_domain }}"
         diagnose: true
       module_defaults:
         aifabric.telemetry.dts_info: "{{ _dts_options }}"

@@ -8,16 +8,28 @@ _dts_wait: "{{ dts_wait | aifabric.telemetry.answer('dts_wait', 'bool', true) }}
 _dts_wait_timeout: "{{ dts_wait_timeout | aifabric.telemetry.answer('dts_wait_timeout', 'number', 300) }}"
 _dts_dns_host: "{{ dts_dns_host | aifabric.telemetry.answer('dts_dns_host') }}"
 _dts_nameserver: "{{ dts_nameserver | aifabric.telemetry.answer('dts_nameserver') }}"
+_dts_cluster_domain: "{{ dts_cluster_domain | aifabric.telemetry.answer('dts_cluster_domain', 'text', 'cluster.local') }}"
+_dts_kubeconfig: >-
+  {{ dts_kubeconfig | aifabric.telemetry.answer('dts_kubeconfig', 'raw')
+     or telemetry_kubeconfig | default(none) | aifabric.telemetry.answer('telemetry_kubeconfig', 'raw') }}
+_dts_context: >-
+  {{ dts_context | aifabric.telemetry.answer('dts_context')
+     or telemetry_kube_context | default(none) | aifabric.telemetry.answer('telemetry_kube_context') }}
+_dts_auth: >-
+  {{ dts_auth | aifabric.telemetry.answer('dts_auth', 'mapping',
+       telemetry_kube_auth | default(none) | aifabric.telemetry.answer('telemetry_kube_auth', 'mapping', {})) }}
 
 # Empty values are left out, so that K8S_AUTH_* and KUBECONFIG apply.
 _dts_given:
   # Modules run in the playbook's folder, which is not where a relative path was typed.
-  kubeconfig: "{{ dts_kubeconfig | realpath if dts_kubeconfig is string and dts_kubeconfig is file else dts_kubeconfig }}"
-  context: "{{ dts_context }}"
+  # A link to the file is not followed: the paths in a kubeconfig are relative to the link.
+  kubeconfig: >-
+    {{ [_dts_kubeconfig | dirname | realpath, _dts_kubeconfig | basename] | path_join
+       if _dts_kubeconfig is string and _dts_kubeconfig is file else _dts_kubeconfig }}
+  context: "{{ _dts_context }}"
   namespace: "{{ _dts_namespace }}"
   name: "{{ _dts_name }}"
-_dts_mapping: "{{ (dts_auth | from_yaml if dts_auth is string else dts_auth) or {} }}"
-_dts_options: "{{ _dts_mapping | combine(_dts_given | dict2items | selectattr('value') | items2dict) }}"
+_dts_options: "{{ _dts_auth | combine(_dts_given | dict2items | selectattr('value') | items2dict) }}"
 
 _dts_current: "{{ _dts_found.services | selectattr('current') | list }}"
 _dts_closed: "{{ _dts_current | rejectattr('exposed') | map(attribute='name') | list }}"

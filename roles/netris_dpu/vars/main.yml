@@ -15,12 +15,14 @@ _netris_dpu_publish_tenants: "{{ netris_dpu_publish_tenants | aifabric.telemetry
 
 # Empty values are left out, so that NETRIS_* apply. Modules run in the playbook's folder, hence the whole paths.
 _netris_dpu_login: >-
-  {{ {'url': netris_dpu_url, 'username': netris_dpu_username, 'password': netris_dpu_password,
+  {{ {'url': _netris_dpu_url, 'username': netris_dpu_username | aifabric.telemetry.answer('netris_dpu_username'),
+      'password': netris_dpu_password if netris_dpu_password | aifabric.telemetry.answer('netris_dpu_password', 'raw') else '',
       'ca_cert': _netris_dpu_ca_cert and _netris_dpu_ca_cert | expanduser | realpath}
      | dict2items | selectattr('value') | items2dict
      | combine({'validate_certs': _netris_dpu_validate_certs, 'use_proxy': _netris_dpu_use_proxy,
                 'timeout': _netris_dpu_request_timeout}) }}
-_netris_dpu_ca_cert: "{{ netris_dpu_ca_cert or lookup('ansible.builtin.env', 'NETRIS_CA_CERT') }}"
+_netris_dpu_url: "{{ netris_dpu_url | aifabric.telemetry.answer('netris_dpu_url') }}"
+_netris_dpu_ca_cert: "{{ netris_dpu_ca_cert | aifabric.telemetry.answer('netris_dpu_ca_cert', 'text', lookup('ansible.builtin.env', 'NETRIS_CA_CERT')) }}"
 
 # These may come as YAML text.
 _netris_dpu_servers: "{{ (netris_dpu_servers | from_yaml if netris_dpu_servers is string else netris_dpu_servers) or [] }}"
@@ -50,6 +52,7 @@ _netris_dpu_vnets_change: "{{ _netris_dpu_vnet_plan.vnets | default([]) | select
 
 # A slice may not hold the stack's placeholder, so these variables describe it as well.
 _netris_dpu_has_stack: >-
-  {{ (groups['monitoring_clusters'] | default([]) or monitoring_cluster | default('')
-      or monitoring_kubeconfig | default('') or monitoring_auth | default({})) is truthy }}
+  {{ (groups['monitoring_clusters'] | default([])
+      or [monitoring_cluster | default(''), monitoring_kubeconfig | default(''), monitoring_auth | default('')]
+         | select | map('string') | map('trim') | select | list) is truthy }}
 _netris_dpu_publishes: "{{ _netris_dpu_publish_tenants and _netris_dpu_has_stack }}"
