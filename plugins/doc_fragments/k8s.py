@@ -6,7 +6,8 @@ class ModuleDocFragment:
 options:
   kubeconfig:
     description:
-      - The path of a kubeconfig, or its content as a mapping. Also read from E(K8S_AUTH_KUBECONFIG).
+      - The path of a kubeconfig, several with colons between them, or its content as a mapping. It is read as
+        C(kubectl) reads it. Also read from E(K8S_AUTH_KUBECONFIG).
       - Without it, and without O(host) and credentials, E(KUBECONFIG), C(~/.kube/config) and the pod's service
         account are tried in turn.
     type: raw
@@ -44,7 +45,8 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of an HTTP proxy to the API server. Also read from E(K8S_AUTH_PROXY).
+    description: The C(http), C(https) or C(socks5) URL of a proxy to the API server, in place of the kubeconfig's
+      C(proxy-url). Also read from E(K8S_AUTH_PROXY). E(HTTPS_PROXY) is not used.
     type: str
   no_proxy:
     description: Hosts that bypass O(proxy), separated by commas. Also read from E(K8S_AUTH_NO_PROXY).
@@ -63,7 +65,8 @@ options:
         description: The C(User-Agent) header.
         type: str
   persist_config:
-    description: Accepted for compatibility with C(kubernetes.core). The kubeconfig is never written.
+    description: The kubeconfig is written only to store a refresh token that its C(oidc) provider has replaced, in
+      check mode too. V(false) forbids that.
     type: bool
   impersonate_user:
     description: The user to act as. Also read from E(K8S_AUTH_IMPERSONATE_USER).
@@ -73,8 +76,9 @@ options:
     type: list
     elements: str
 requirements:
-  - kubernetes >= 24.2
   - PyYAML
+  - requests
+  - PySocks, for a SOCKS proxy
 """
 
     TIMEOUT = r"""

@@ -82,6 +82,6 @@ class InventoryModule(CachedInventory):
         namespace, timeout = str(self.get_option("namespace")), checked_timeout(self.get_option("timeout"))
 
         def view() -> str:
-            return f"{kube_identity.resolve(auth)['clusters'][0]['cluster']['server']} {namespace}"
+            return f"{kube_identity.resolve(auth).server} {namespace}"
 
         return self.cached(path, view, lambda: read_hosts(Kube(auth, timeout), namespace), use_cache)

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import base64
 import json
-import logging
-import tempfile
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from multiprocessing.util import Finalize
 from typing import Any, Callable, TypeVar
 from urllib.parse import quote, urlencode
 
-from . import kube_identity
-from .errors import InvalidInput, NotYet, TelemetryError, Unreachable, root_cause
-from .http import BUSY, CHUNK, Reply, read_body
+from . import kube_identity, kube_login
+from .errors import InvalidInput, NotYet, TelemetryError, Unreachable
+from .http import BUSY, Reply
+from .kube_connection import Connection
 from .kube_rights import role_for
 from .libraries import LazyLibrary
-from .secrets import shown_address
-from .waiting import wait_for, within
+from .waiting import wait_for
 
-kubernetes, urllib3 = LazyLibrary("kubernetes"), LazyLibrary("urllib3")
+urllib3 = LazyLibrary("urllib3")
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -98,45 +95,22 @@ class Kube:
     """
 
     def __init__(self, options: Mapping[str, Any], timeout: float = 30) -> None:
-        self.kubeconfig = kube_identity.resolve(options)
         self.timeout = timeout
-        self._user = self.kubeconfig["users"][0]["user"]
-        self._settings = self._load(options)
-        try:
-            self._pool = kubernetes.client.ApiClient(self._settings).rest_client.pool_manager
-        except urllib3.exceptions.LocationValueError:  # its text quotes the proxy's login
-            raise InvalidInput("The Kubernetes proxy is not a URL such as http://host:3128. Correct it.") from None
-        self.source = f"The Kubernetes API at {shown_address(self._settings.host)}"
+        self._identity = kube_identity.resolve(options)
+        headers = {**(options.get("proxy_headers") or {}), "proxy_basic_auth": None}  # the identity has that one
+        self._proxy_headers = urllib3.make_headers(**headers)
+        self._credentials = kube_login.credentials(self._identity, timeout)
+        self._connection = self._connect()
+        self.source = self._connection.source
 
-    def _load(self, options: Mapping[str, Any]) -> Any:
-        settings = kubernetes.client.Configuration()
-        settings.proxy = dig(self.kubeconfig["clusters"][0], "cluster", "proxy-url")
-        settings.no_proxy = options.get("no_proxy")
-        settings.proxy_headers = urllib3.make_headers(**(options.get("proxy_headers") or {}))
-        logging.getLogger().addHandler(logging.NullHandler())  # the library logs a failed login plugin's output
-        try:
-            within(
-                self.timeout,
-                lambda: kubernetes.config.load_kube_config_from_dict(
-                    self._with_key_file(), client_configuration=settings, persist_config=False
-                ),
-                late=f"The kubeconfig's login command did not finish within {self.timeout:g} s. Run it by hand.",
-            )
-        except (kubernetes.config.ConfigException, ValueError, TypeError, OSError) as error:
-            raise InvalidInput(f"The kubeconfig cannot be used: {error}. Check it with `kubectl version`.") from None
-        if not settings.verify_ssl:
-            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
-        return settings
+    @property
+    def kubeconfig(self) -> Json:
+        """This identity alone, for Helm."""
+        return self._identity.kubeconfig
 
-    def _with_key_file(self) -> Json:
-        """The library would write the key to a file of its own, which a lookup's forked process leaves behind."""
-        user = dict(self._user)
-        if key := user.pop("client-key-data", None):
-            file = tempfile.NamedTemporaryFile(buffering=0)  # noqa: SIM115
-            Finalize(self, file.close, exitpriority=0)
-            file.write(base64.b64decode(key))
-            user["client-key"] = file.name
-        return {**self.kubeconfig, "users": [{"name": "task", "user": user}]}
+    def _connect(self) -> Connection:
+        cluster, key_pair = self._identity.cluster, self._credentials.key_pair
+        return Connection("The Kubernetes API", cluster, self.timeout, key_pair, self._proxy_headers)
 
     def get(self, resource: Resource, namespace: str | None, name: str) -> Json | None:
         try:
@@ -197,44 +171,16 @@ class Kube:
     ) -> Reply:
         """One request, with no retry and no reading of the status: for proxied services."""
         given = {key: value for key, value in (query or {}).items() if value not in ("", None)}
-        url = self._settings.host.rstrip("/") + path + ("?" + urlencode(given, doseq=True) if given else "")
-
-        def exchange() -> Reply:
-            response = self._pool.request(
-                method,
-                url,
-                body=None if body is None else json.dumps(body).encode(),
-                headers=self._headers(media_type),
-                timeout=self.timeout,
-                retries=False,
-                preload_content=False,
-            )
-            return Reply(self.source, response.status, read_body(response.stream(CHUNK), self.source))
-
-        try:
-            return within(self.timeout, exchange, late=f"{self.source} did not answer within {self.timeout:g} s.")
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            cause = root_cause(error)
-            if isinstance(error, urllib3.exceptions.SSLError) and "EOF" not in cause:
-                raise TelemetryError(
-                    f"{self.source} failed TLS: {cause}. Check the kubeconfig's CA, or ca_cert."
-                ) from None
-            raise Unreachable(f"{self.source} cannot be reached: {cause}.") from None
-        except ValueError:  # its text quotes the header
-            raise InvalidInput(
-                "The Kubernetes credentials hold characters that HTTP cannot carry. Check them."
-            ) from None
-
-    def _headers(self, media_type: str) -> Any:
-        headers = urllib3.response.HTTPHeaderDict({"Accept": "application/json", "Content-Type": media_type})
-        headers["User-Agent"] = MANAGER
-        for login in self._settings.auth_settings().values():
-            headers[login["key"]] = login["value"]
-        if self._user.get("as"):
-            headers["Impersonate-User"] = self._user["as"]
-        for group in self._user.get("as-groups") or []:
-            headers.add("Impersonate-Group", group)
-        return headers
+        if self._credentials.expiry <= time.time():
+            self._credentials = kube_login.credentials(self._identity, self.timeout)
+            if self._credentials.key_pair != self._connection.key_pair:
+                self._connection = self._connect()
+        headers = urllib3.response.HTTPHeaderDict(kube_login.impersonation(self._identity.user))
+        headers.update({"Accept": "application/json", "Content-Type": media_type, "User-Agent": MANAGER})
+        if self._credentials.authorization:
+            headers["Authorization"] = self._credentials.authorization
+        path += "?" + urlencode(given, doseq=True) if given else ""
+        return self._connection.send(method, path, headers, None if body is None else json.dumps(body).encode())
 
     def _call(
         self,

@@ -1,26 +1,26 @@
-"""The one Kubernetes identity of a task, as a kubeconfig that both the API client and Helm are given."""
+"""The one Kubernetes identity of a task, which both the API client and Helm are given."""
 
 from __future__ import annotations
 
-import copy
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import SplitResult, quote, urlsplit
 
-from .errors import InvalidInput, require_library
+from . import kube_config
+from .addresses import host_port
+from .errors import InvalidInput
+from .kube_config import Json, anchored, file_or_data
+from .libraries import LazyLibrary
 
-IMPORT_ERROR: ImportError | None = None
-try:
-    import yaml
-except ImportError as error:
-    IMPORT_ERROR = error
-
-Json = dict[str, Any]
+requests = LazyLibrary("requests")
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
-_PATH_KEYS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 _CONTENT = re.compile(r"\n|^\s*\{|^[\w+/]{300,}=*$")  # YAML, JSON or base64, which no message may quote as a path
+_CA = ("certificate-authority", "certificate-authority-data")
+_IMPERSONATION = ("as", "as-uid", "as-groups", "as-user-extra")
 _CREDENTIAL_OPTIONS = {
     "api_key": "token",
     "username": "username",
@@ -30,122 +30,146 @@ _CREDENTIAL_OPTIONS = {
 }
 
 
-def resolve(options: Mapping[str, Any]) -> Json:
-    """A kubeconfig with one context, from the options of the `k8s` documentation fragment.
+@dataclass(frozen=True)
+class Identity:
+    cluster: Json
+    user: Json
+    user_file: str | None = None  # the kubeconfig that defines the user, if that may be written
+
+    @property
+    def server(self) -> str:
+        return self.cluster["server"]
+
+    @property
+    def kubeconfig(self) -> Json:
+        return {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "task",
+            "contexts": [{"name": "task", "context": {"cluster": "task", "user": "task"}}],
+            "clusters": [{"name": "task", "cluster": self.cluster}],
+            "users": [{"name": "task", "user": self.user}],
+        }
+
+
+def resolve(options: Mapping[str, Any]) -> Identity:
+    """From the options of the `k8s` documentation fragment.
 
     Options beat the kubeconfig. A `host` with its own credentials takes nothing from the environment's kubeconfig,
     so that a stray file cannot lend its rights.
     """
-    require_library("PyYAML", IMPORT_ERROR)
-    credentials = {key: options[name] for name, key in _CREDENTIAL_OPTIONS.items() if options.get(name)}
+    credentials = {key: str(options[name]) for name, key in _CREDENTIAL_OPTIONS.items() if options.get(name)}
     cluster: Json = {}
     user: Json = {}
+    user_file = None
     if options.get("kubeconfig") or not (options.get("host") and credentials):
-        cluster, user = _from_kubeconfig(options.get("kubeconfig"), options.get("context"))
-    if credentials:
-        user = credentials
+        cluster, user, user_file = _from_kubeconfig(options.get("kubeconfig"), options.get("context"))
+    cluster = _with_proxy(_with_server(cluster, options), options)
+    user = anchored(credentials, "") or user
     if "token" in user:
-        user["token"] = str(user["token"]).strip()
-    if options.get("host"):
-        cluster["server"] = options["host"] if "://" in options["host"] else f"https://{options['host']}"
-    if options.get("ca_cert"):
-        cluster.pop("certificate-authority-data", None)
-        cluster["certificate-authority"] = options["ca_cert"]
-    if options.get("validate_certs") is not None:
-        cluster["insecure-skip-tls-verify"] = not options["validate_certs"]
-    if cluster.get("insecure-skip-tls-verify"):  # Helm refuses a CA beside this flag
-        cluster = {key: value for key, value in cluster.items() if not key.startswith("certificate-authority")}
-    if options.get("proxy"):
-        cluster["proxy-url"] = options["proxy"]
+        user["token"] = user["token"].strip()
     if options.get("impersonate_user"):
         user["as"] = options["impersonate_user"]
     if options.get("impersonate_groups"):
         user["as-groups"] = list(options["impersonate_groups"])
-    cluster, user = _anchored(cluster, os.getcwd()), _anchored(user, os.getcwd())  # Helm reads it from another folder
     _check(cluster, user)
-    return {
-        "apiVersion": "v1",
-        "kind": "Config",
-        "current-context": "task",
-        "contexts": [{"name": "task", "context": {"cluster": "task", "user": "task"}}],
-        "clusters": [{"name": "task", "cluster": cluster}],
-        "users": [{"name": "task", "user": user}],
-    }
+    if not credentials and not cluster["server"].startswith("https:"):  # kubectl sends no login in clear text
+        user = {key: user[key] for key in _IMPERSONATION if key in user}
+    return Identity(cluster, user, None if options.get("persist_config") is False else user_file)
 
 
-def _check(cluster: Json, user: Json) -> None:
-    if not cluster.get("server"):
-        raise InvalidInput("The kubeconfig's cluster has no server. Correct it, or give host.")
-    for section in (cluster, user):
-        for key in _PATH_KEYS:
-            if section.get(key) and not os.access(section[key], os.R_OK):
-                raise InvalidInput(
-                    f"The Kubernetes {key} file {section[key]} cannot be read. Check its path and rights."
-                )
-
-
-def _from_kubeconfig(given: Any, context_name: str | None) -> tuple[Json, Json]:
+def _from_kubeconfig(given: Any, context_name: str | None) -> tuple[Json, Json, str | None]:
     if isinstance(given, Mapping):
-        return _select([(dict(given), os.getcwd())], context_name, "The given kubeconfig")
+        return kube_config.select([kube_config.document(given)], context_name, "The given kubeconfig")
     if given and _CONTENT.search(str(given)):
         raise InvalidInput("kubeconfig holds a file's text. Give the file's path, or pass the text through from_yaml.")
     named = str(given or os.environ.get("KUBECONFIG") or "~/.kube/config")
     paths = [os.path.abspath(os.path.expanduser(path)) for path in named.split(os.pathsep) if path]
-    found = [path for path in paths if os.path.exists(path)]
-    if found:
-        return _select(
-            [(_read(path), os.path.dirname(path)) for path in found], context_name, f"The kubeconfig {named}"
-        )
-    if not given and "KUBERNETES_SERVICE_HOST" in os.environ and os.path.exists(f"{SERVICE_ACCOUNT}/token"):
-        server = "https://kubernetes.default.svc"
-        return {"server": server, "certificate-authority": f"{SERVICE_ACCOUNT}/ca.crt"}, {
-            "tokenFile": f"{SERVICE_ACCOUNT}/token"
-        }
-    raise InvalidInput(f"The kubeconfig {named} does not exist. Give kubeconfig, or host with api_key.")
+    documents = [kube_config.read(path) for path in paths if _may_exist(path)]
+    host, port = (os.environ.get(f"KUBERNETES_SERVICE_{part}") for part in ("HOST", "PORT"))
+    in_a_pod = host and port and os.path.exists(f"{SERVICE_ACCOUNT}/token")
+    if in_a_pod and not given and not context_name and all(each.is_empty for each in documents):
+        server = f"https://{host_port(str(host), int(str(port)))}"
+        cluster = {"server": server, "certificate-authority": f"{SERVICE_ACCOUNT}/ca.crt"}
+        return cluster, {"tokenFile": f"{SERVICE_ACCOUNT}/token"}, None
+    if not documents:
+        raise InvalidInput(f"The kubeconfig {named} does not exist. Give kubeconfig, or host with api_key.")
+    return kube_config.select(documents, context_name, f"The kubeconfig {named}")
 
 
-def _read(path: str) -> Any:
+def _may_exist(path: str) -> bool:
+    """A file in a folder that we may not enter is not missing, and must not yield to the next one."""
     try:
-        with open(path, "rb") as stream:
-            return yaml.safe_load(stream)
+        os.stat(path)
     except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return True
+
+
+def _with_server(cluster: Json, options: Mapping[str, Any]) -> Json:
+    server, scheme = (options["host"], "https") if options.get("host") else (cluster.get("server"), "http")
+    if not server:
+        raise InvalidInput("The kubeconfig's cluster has no server. Correct it, or give host.")
+    parts = _url(server if "://" in server else f"{scheme}://{server}", ("http", "https"))
+    if parts is None:
+        raise InvalidInput("The Kubernetes server is not a URL such as https://host:6443. Correct it.")
+    cluster = {**cluster, "server": f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"}
+    verify = options.get("validate_certs")
+    if options.get("ca_cert") or verify is False:
+        cluster = {key: value for key, value in cluster.items() if key not in _CA}
+    if options.get("ca_cert") and verify is not False:
+        cluster["certificate-authority"], verify = os.path.abspath(options["ca_cert"]), True
+    return cluster if verify is None else {**cluster, "insecure-skip-tls-verify": not verify}
+
+
+def _with_proxy(cluster: Json, options: Mapping[str, Any]) -> Json:
+    """The proxy's exceptions and login go into proxy-url, which is all that Helm is told."""
+    direct = {key: value for key, value in cluster.items() if key != "proxy-url"}
+    proxy = options.get("proxy") or cluster.get("proxy-url")
+    if not proxy:
+        return direct
+    parts = _url(proxy, ("http", "https", "socks5"))
+    if parts is None:
         raise InvalidInput(
-            f"The kubeconfig {path} cannot be read: {error.strerror}. Check its path and rights."
-        ) from None
-    except yaml.YAMLError as error:  # its text quotes the file, secrets included
-        mark = getattr(error, "problem_mark", None)
-        where = f" near line {mark.line + 1}" if mark else ""
-        raise InvalidInput(f"The kubeconfig {path} is not valid YAML{where}. Correct it, or fetch it again.") from None
+            "The Kubernetes proxy is not an http, https or socks5 URL, such as http://host:3128. Correct it."
+        )
+    if options.get("no_proxy") and requests.utils.should_bypass_proxies(cluster["server"], options["no_proxy"]):
+        return direct
+    if login := (options.get("proxy_headers") or {}).get("proxy_basic_auth"):
+        parts = parts._replace(netloc=f"{quote(login, safe=':')}@{parts.netloc.rpartition('@')[2]}")
+    return {**direct, "proxy-url": parts.geturl()}
 
 
-def _select(files: list[tuple[Any, str]], context_name: str | None, label: str) -> tuple[Json, Json]:
-    """Merge (content, folder) pairs as kubectl does, where the first definition wins, and pick one context."""
-
-    def entry(kind: str, name: str | None) -> Json:
-        names = []
-        for content, folder in files:
-            for item in content.get(f"{kind}s") or []:
-                if item["name"] == name:
-                    return _anchored(copy.deepcopy(dict(item[kind] or {})), folder)
-                names.append(str(item["name"]))
-        lack = f"has no {kind} {name!r}" if name else f"selects no {kind}"
-        raise InvalidInput(f"{label} {lack} (it has: {', '.join(names) or 'none'}). Correct it, or set context.")
-
+def _url(text: str, schemes: tuple[str, ...]) -> SplitResult | None:
     try:
-        current = next(filter(None, (content.get("current-context") for content, _ in files)), None)
-        context = entry("context", context_name or current)
-        return entry("cluster", context.get("cluster")), entry("user", context["user"]) if context.get("user") else {}
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise InvalidInput(
-            f"{label} does not have a kubeconfig's structure. Check it with `kubectl config view`."
-        ) from None
+        parts = urlsplit(text.strip())
+        return parts if parts.scheme in schemes and parts.hostname and parts.port != 0 and " " not in parts[1] else None
+    except ValueError:
+        return None
 
 
-def _anchored(section: Json, folder: str) -> Json:
-    """Relative paths in a kubeconfig are relative to its file."""
-    for key in _PATH_KEYS:
-        if section.get(key):
-            section[key] = os.path.join(folder, section[key])
-    if os.sep in (section.get("exec") or {}).get("command", ""):
-        section["exec"]["command"] = os.path.join(folder, section["exec"]["command"])
-    return section
+def _check(cluster: Json, user: Json) -> None:
+    def has(*keys: str) -> bool:
+        return any(user.get(key) or cluster.get(key) for key in keys)
+
+    with_certificate = has("client-certificate", "client-certificate-data")
+    files = ("certificate-authority", *(("client-certificate", "client-key") if with_certificate else ()))
+    is_tls = cluster["server"].startswith("https:")
+    faults = {
+        **{f"has both {key} and {key}-data. Keep one": has(key) and has(f"{key}-data") for key in files},
+        "has a client certificate and no client-key. Add the key": (
+            with_certificate and not has("client-key", "client-key-data")
+        ),
+        "has both a certificate authority and insecure-skip-tls-verify. Remove the latter": (
+            is_tls and has(*_CA) and has("insecure-skip-tls-verify")
+        ),
+        "has more than one authentication method: a token, and a username or password. Keep one": (
+            has("username", "password") and (has("token") or (is_tls and has("tokenFile")))
+        ),
+        "has both exec and auth-provider. Keep one": "exec" in user and "auth-provider" in user,
+        "impersonates a uid, groups or extras, and no user. Add that user": has(*_IMPERSONATION) and not has("as"),
+    }
+    if fault := next((text for text, found in faults.items() if found), None):
+        raise InvalidInput(f"The Kubernetes identity {fault}.")
+    for key in files:
+        file_or_data({**cluster, **user}, key)

@@ -23,8 +23,8 @@ def kubeconfig(path, name, **user):
 
 
 def identity(**options):
-    config = resolve(options)
-    return config["clusters"][0]["cluster"], config["users"][0]["user"]
+    found = resolve(options)
+    return found.cluster, found.user
 
 
 def test_given_credentials_take_nothing_from_the_environment(tmp_path, monkeypatch):
@@ -43,7 +43,7 @@ def test_files_merge_and_keep_their_own_relative_paths(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("token: [secret", "not valid YAML"), ("secret", "structure"), ("", "structure"), ("a: secret", "no context")],
+    [("token: [secret", "not valid YAML"), ("secret", "structure"), ("", "is empty"), ("a: secret", "no context")],
 )
 def test_a_bad_kubeconfig_is_explained_without_quoting_it(tmp_path, content, cause):
     (tmp_path / "config").write_text(content)
