@@ -116,7 +116,8 @@ def _rule_settings(files: bundle.RuleFiles, own: bundle.RuleFiles, library: Libr
     written: dict[tuple[str, ...], list[str]] = {}
     for place, text in _texts(shipped):
         written.setdefault(place, []).append(text)
-    values, ours = {}, set()
+    values: dict[str, str] = {}
+    ours = set()
     for place, template in _texts([group for groups in templates.values() for group in groups]):
         ours.add(place)
         parts = PLACEHOLDER.split(template)
