@@ -13,5 +13,13 @@
           Nothing was changed. Launch the workflow again.
       when: telemetry_checked_commit is defined and telemetry_checked_commit != awx_project_revision
 
+- name: Make sure that the copy of a recreated server outlives the job
+  hosts: ~^netris_controllers$
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Check the folder
+      ansible.builtin.import_tasks: tasks/require_netris_volume.yml
+
 - name: Deploy fabric telemetry
   ansible.builtin.import_playbook: aifabric.telemetry.site

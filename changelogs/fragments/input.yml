@@ -9,7 +9,10 @@ bugfixes:
     Load ``awx/configuration.yml`` again.
   - AWX - the workflow applies only the commit that it checked. Copy the playbooks of ``awx/project`` again.
   - AWX - the inventory's update finds a collection that is only in the project, on ansible-core 2.19 and later.
+  - A run with no inventory, whose ``--limit`` leaves out ``localhost``, is refused. It did nothing, and exited 0.
 breaking_changes:
+  - AWX - a job that may recreate a Netris server is refused while its copy would end with the job. Set ``netris_dpu_backup_dir``
+    to a folder on a mounted volume.
   - AWX - the credential type NVIDIA UFM sets ``UTM_USERNAME``, ``UTM_PASSWORD``, ``UTM_TOKEN`` and ``UTM_CA_CERT`` in place of
     extra variables, which turned the password ``01234567`` into ``342391``. The inventory now outranks the credential, so take
     ``utm_username``, ``utm_password``, ``utm_token`` and ``utm_ca_cert`` out of it. Update the collection before you load the file.

@@ -8,9 +8,14 @@ author: The aifabric.telemetry maintainers
 description:
   - A survey's blank answer is an extra variable, which would hide the inventory's value. This lookup unsets each of
     the collection's extra variables that is null, empty or only spaces.
-  - A blank C(telemetry_purge_data) stays, and so means no.
   - The role C(common) calls it in a task's name. Only there does it count for the rest of the run, because Ansible
     works out a name in its main process.
+options:
+  keep:
+    description: Variables that stay blank, because a blank is the safer answer.
+    type: list
+    elements: str
+    default: []
 """
 
 EXAMPLES = r"""
@@ -34,9 +39,10 @@ PREFIXES = ("telemetry_", "ufm_telemetry_", "utm_", "dts_", "monitoring_", "netr
 
 
 class LookupModule(LookupBase):
-    def run(self, terms: list[str], variables: Any = None, **_: Any) -> list[str]:
+    def run(self, terms: list[str], variables: Any = None, **options: Any) -> list[str]:
+        self.set_options(direct=options)
         extra = variables["hostvars"]._variable_manager.extra_vars  # Ansible has no public way to unset one
-        ours = [name for name in extra if str(name).startswith(PREFIXES) and name != "telemetry_purge_data"]
+        ours = [name for name in extra if str(name).startswith(PREFIXES) and name not in self.get_option("keep")]
         blank = [
             name for name in ours if extra[name] is None or (isinstance(extra[name], str) and not extra[name].strip())
         ]

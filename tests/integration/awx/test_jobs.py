@@ -120,6 +120,15 @@ def test_drift_never_applies_and_never_passes_blind(controller, tmp_path):
     assert "Drift is unknown" in play(blind / "drift.yml", "--check", inventory=inventory, succeed=False).failures()
 
 
+@pytest.mark.parametrize("template", ["netris_dpus", "site"])
+def test_no_server_is_recreated_while_its_copy_would_end_with_the_job(controller, template):
+    variables = {"ansible_connection": "local", "netris_dpu_allow_server_recreation": "yes"}
+    inventory = {"netris_controllers": {"hosts": ["netris"]}, "_meta": {"hostvars": {"netris": variables}}}
+    job = controller.launch(template, inventory=inventory, succeed=False)
+    assert ".ansible/netris is not on a mounted volume" in job.failures()
+    assert "PLAY [Read the inventory" not in job.output
+
+
 def test_netris_logs_in_with_its_credential_alone(lab, controller):
     variables = {"ansible_connection": "local", "netris_dpu_vnets": [{"name": "blue", "ports": ["pf0vf0-dpu1@gpu01"]}]}
     inventory = {"netris_controllers": {"hosts": ["netris"]}, "_meta": {"hostvars": {"netris": variables}}}

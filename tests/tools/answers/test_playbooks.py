@@ -90,9 +90,10 @@ def test_a_blank_extra_variable_leaves_the_inventorys_value_but_never_purges(tmp
     names = [name for name in blanks if own.get(name) != ""]
     seen = {"seen": {name: f"{{{{ [{name}, hostvars.utm01.{name}] == ['own', 'own'] }}}}" for name in names}}
     check = {"that": "seen | dict2items | rejectattr('value') | map(attribute='key') | sort == hidden"}
+    beneath = {"that": "lookup('aifabric.telemetry.inventory_value', 'another') == 'own'"}
     plays = [
         {"import_playbook": str(ROOT / "playbooks/internal/prepare.yml"), "vars": {"_telemetry_groups": []}},
-        {"hosts": "utm01", "gather_facts": False, "vars": seen, "tasks": [{"assert": check}]},
+        {"hosts": "utm01", "gather_facts": False, "vars": seen, "tasks": [{"assert": check}, {"assert": beneath}]},
     ]
     (tmp_path / "play.yml").write_text(json.dumps(plays))
     play(tmp_path / "play.yml", inventory=hosts, variables={**blanks, "hidden": ["another", "telemetry_purge_data"]})
@@ -115,6 +116,12 @@ def test_a_run_whose_hosts_all_drop_out_still_closes(tmp_path):
     assert "Only UTM can pause" in run.failures()
     assert "No change was completed." in closing(run)
     assert "Dropped out, 2 of 2: gpu01, gpu02." in closing(run)
+
+
+def test_a_limit_that_would_skip_the_hostlist_is_refused():
+    variables = {"telemetry_hostlist_text": "gpu01.invalid:8123:mlx5_0"}
+    run = play("verify", "--limit", "gpu01.invalid", variables=variables, succeed=False)
+    assert "--limit localhost,gpu01.invalid" in run.output
 
 
 def test_export_says_what_it_wrote(tmp_path):

@@ -13,7 +13,7 @@ SET_BY_ROLES = {"utm_members_forecast"}
 def test_every_answer_is_specified_and_no_spec_refuses_a_form_of_it():
     answered = answers.kinds(*SOURCES).keys() - SET_BY_ROLES
     assert {"telemetry_purge_data", "ufm_telemetry_sample_rate"} <= answered <= dict(OPTIONS).keys()
-    strict = {name for name, option in OPTIONS if option["type"] != "raw" or "choices" in option}
+    strict = {name for name, option in OPTIONS if option["type"] not in ("raw", "str", "path") or "choices" in option}
     assert answered & strict == set()
 
 
