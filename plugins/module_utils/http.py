@@ -15,9 +15,12 @@ from .secrets import shown_address
 from .waiting import within
 
 if TYPE_CHECKING:
+    import ssl
+
     import requests
+    import urllib3
 else:
-    requests = LazyLibrary("requests")
+    requests, ssl, urllib3 = map(LazyLibrary, ("requests", "ssl", "urllib3"))
 
 MAX_BODY = 64 * 2**20
 CHUNK = 2**16
@@ -76,6 +79,19 @@ def base_url(url: str, option: str) -> str:
     return url.strip().rstrip("/")
 
 
+def _tls_adapter() -> Any:
+    """From Python 3.13, urllib3 refuses certificates without key identifiers, which curl and browsers accept."""
+
+    class Adapter(requests.adapters.HTTPAdapter):
+        def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+            super().cert_verify(conn, url, verify, cert)
+            if verify and "ssl_context" not in conn.conn_kw:
+                context = conn.conn_kw["ssl_context"] = urllib3.util.ssl_.create_urllib3_context()
+                context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+
+    return Adapter()
+
+
 class HttpClient:
     """One service, over one kept-open connection. The environment's proxy is used only when asked for."""
 
@@ -100,6 +116,7 @@ class HttpClient:
         self.timeout = timeout
         self._session = requests.Session()
         self._session.trust_env = False
+        self._session.mount("https://", _tls_adapter())
         self._session.headers.update(headers or {})
         self._session.verify = validate_certs and (ca_cert or os.environ.get("REQUESTS_CA_BUNDLE") or True)
         self._session.cert = (client_cert, client_key) if client_cert and client_key else client_cert

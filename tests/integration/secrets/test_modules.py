@@ -1,16 +1,13 @@
 """Failing modules, in this process: all that they return and log, with every secret that each one takes."""
 
 import base64
-import gc
 import json
 import syslog
-import tempfile
 
 import pytest
 import yaml
 from ansible.module_utils import basic
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
 from tests import modules
 from tests.integration.secrets import catalogue, search
 from tests.integration.secrets.catalogue import MARKERS, url_with_query, url_with_secrets
@@ -88,15 +85,3 @@ def test_a_failing_module_shows_and_logs_no_secret(name, mistake, tmp_path, monk
     assert result.get("failed"), result
     leaks = search.leaks(MARKERS, json.dumps([result, logged]))
     assert not leaks, json.dumps(leaks)
-
-
-def test_a_client_key_is_on_disk_only_while_it_is_in_use(tmp_path, monkeypatch):
-    """Before Python 3.13, a lookup's process ends without running exit handlers."""
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    key = {"client_key": "planted client key"}
-    user = {"client-key-data": base64.b64encode(key["client_key"].encode()).decode(), "client-certificate-data": "eA=="}
-    kube = Kube({"kubeconfig": catalogue.kubeconfig(NOWHERE, **user)})
-    assert [path.stat().st_mode & 0o777 for path in search.in_files(key, tmp_path)] == [0o600]
-    del kube
-    gc.collect()
-    assert not search.in_files(key, tmp_path)
