@@ -11,10 +11,11 @@ import requests
 import yaml
 
 from plugins.module_utils.kube import Json
-from plugins.module_utils.monitoring import chart, manifests, workloads
+from plugins.module_utils.monitoring import chart, grafana_login, manifests, workloads
 from plugins.module_utils.monitoring.helm import helm_session
 from plugins.module_utils.monitoring.objects import Stack
-from plugins.module_utils.monitoring.values import Settings, chart_values
+from plugins.module_utils.monitoring.settings import Settings
+from plugins.module_utils.monitoring.values import chart_values
 from programs import ROOT, SECONDS, PackagingError
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
@@ -64,7 +65,7 @@ def read_values(path: Path | None) -> Json:
 
 
 def fetch_chart(source: chart.Source, values: Json, folder: Path) -> tuple[chart.Chart, Path, list[str]]:
-    """Both optional exporters are on, so that turning one on later needs no second trip."""
+    """With both optional exporters and the shell of a password rotation, so that none needs a second trip."""
     settings = Settings(node_exporter=True, kube_state_metrics=True)
     with helm_session("helm", _NO_CLUSTER, _STACK, SECONDS / 10) as helm:
         fetched = source.fetch(helm)
@@ -77,4 +78,4 @@ def fetch_chart(source: chart.Source, values: Json, folder: Path) -> tuple[chart
         folder.mkdir()
         archive = folder / f"{found.name}-{found.version}.tgz"
         shutil.copy(fetched, archive)
-    return found, archive, workloads.images(objects)
+    return found, archive, sorted({*workloads.images(objects), grafana_login.shell_image(values)})

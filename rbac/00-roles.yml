@@ -48,6 +48,9 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list]
+  - apiGroups: [provisioning.dpu.nvidia.com]
+    resources: [dpuclusters]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -5,47 +5,65 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   storage_class:
-    description: The class of the three volumes. An empty text means the cluster's default class.
+    description:
+      - The class of the three volumes. V(none), or an empty text, means the cluster's default class.
+      - A new release gets V(local-path), or the default class of a cluster that lacks it.
     type: str
-    default: local-path
   storage_size:
     description:
       - The size of each volume. Prometheus keeps at most 80% of its volume's real size in samples.
       - A larger size grows the claims where their class allows it, and warns where it does not. None ever shrinks.
+      - A new release gets 10Gi each, and for Prometheus what O(expected_series) need for O(retention).
     type: str
-    default: 10Gi
   retention:
-    description: How long Prometheus keeps samples, unless the volume's limit is reached first.
+    description: How long Prometheus keeps samples, unless the volume's limit is reached first. A new release gets 10d.
     type: str
-    default: 10d
+  expected_series:
+    description:
+      - The number of series that Prometheus's memory request, memory limit and first volume are sized for.
+      - When unset, it is estimated from the cluster's nodes, O(dpu_count) and O(ti_host_count), and counted once
+        Prometheus runs. The request and the limit then only grow.
+    type: int
+  dpu_count:
+    description: The number of DPUs, for that estimate.
+    type: int
+    default: 0
+  ti_host_count:
+    description: The number of hosts that run TIs, for that estimate.
+    type: int
+    default: 0
   node_selector:
-    description: The labels of the nodes to run on. The default is the control plane, and V({}) is any node.
+    description: The labels of the nodes to run on, or V({}) for any. A new release runs on the control plane.
     type: dict
   tolerations:
-    description: The pods' tolerations. The default tolerates the control plane's taints.
+    description: The pods' tolerations. A new release tolerates the control plane's taints.
     type: list
     elements: dict
   service_type:
-    description: The type of the Services of Prometheus, Alertmanager and Grafana.
+    description:
+      - The type of the Services of Grafana, and of Prometheus and Alertmanager, which have no login.
+      - A new release has a node port for Grafana alone. The other two lose node ports that nobody asked for.
     type: str
     choices: [ClusterIP, NodePort, LoadBalancer]
-    default: NodePort
+  prometheus_external_url:
+    description: The address at which people reach Prometheus, for the links in notifications, or V(none).
+    type: str
+  alertmanager_external_url:
+    description: The address at which people reach Alertmanager, for the links in notifications, or V(none).
+    type: str
   node_exporter:
-    description: Whether to run node-exporter.
+    description: Whether to run node-exporter. A new release runs none.
     type: bool
-    default: false
   kube_state_metrics:
-    description: Whether to run kube-state-metrics.
+    description: Whether to run kube-state-metrics. A new release runs none.
     type: bool
-    default: false
   image_registry:
-    description: A mirror that replaces the registry of every image, as C(host[:port][/path]).
+    description: A mirror that replaces the registry of every image, as C(host[:port][/path]), or V(none).
     type: str
   image_pull_secrets:
     description: Names of existing pull Secrets in the stack's namespace.
     type: list
     elements: str
-    default: []
   grafana_password:
     description: Grafana's admin password, in place of a generated one. A change restarts Grafana.
     type: str
@@ -56,7 +74,6 @@ options:
     description: Where Alertmanager sends alerts. Its configuration is kept in a Secret, outside Helm's values.
     type: list
     elements: dict
-    default: []
     suboptions:
       name:
         description: A name that no other receiver has.
@@ -108,17 +125,15 @@ options:
   shards:
     description: How many Prometheus servers share the targets. More than one needs O(global_query_url).
     type: int
-    default: 1
   global_query_url:
     description:
       - A Prometheus-compatible endpoint, such as Thanos or Mimir, that sees all shards and evaluates the rules.
-      - It becomes Grafana's data source.
+      - It becomes Grafana's data source. V(none) sets that back.
     type: str
   remote_write:
     description: Endpoints to which Prometheus also sends its samples. Each takes at most one kind of credentials.
     type: list
     elements: dict
-    default: []
     suboptions:
       url:
         description: The endpoint, without credentials.
@@ -147,7 +162,7 @@ options:
   values:
     description:
       - Chart values, merged over ours. Mappings merge key by key, lists replace, and a null removes a key.
+      - They replace the values given in earlier runs, which stay while this is unset.
       - What looks like a secret, by its name or its shape, is hidden in diffs and messages.
     type: dict
-    default: {}
 """

@@ -13,7 +13,9 @@ description:
   - Creates missing CRDs and applies newer ones before Helm runs. It never downgrades or deletes one.
   - Rolls a failed upgrade back, also one after which Prometheus does not become available.
   - Waits for another Helm that is at work on the release, and recovers a release that a killed one has left.
-  - Changes nothing, and needs no Helm, when O(mode) leads to an existing stack. It never installs a second operator.
+  - A setting that is unset keeps the release's value. A value, or an empty list, changes it.
+  - Changes nothing, and needs no Helm, when O(mode) leads to an existing stack, and then refuses settings such as
+    O(retention), O(alert_receivers) and O(remote_write). It never installs a second operator.
   - Succeeds when the Prometheus object is available in its current generation.
 options:
   state:
@@ -25,8 +27,14 @@ options:
     description: With O(state=absent), also delete the volume claims and the Grafana password.
     type: bool
     default: false
+  validate_only:
+    description:
+      - With O(state=present), only refuse settings that are wrong, or that an existing stack could not take.
+      - It needs no Helm, and leaves a cluster that cannot be read to the run that installs.
+    type: bool
+    default: false
   adopt:
-    description: Upgrade or remove a release of this name that something else installed. Its values are replaced.
+    description: Upgrade or remove a release of this name that something else installed. Ours join its values.
     type: bool
     default: false
   recover:
@@ -44,9 +52,10 @@ options:
     type: str
     default: https://prometheus-community.github.io/helm-charts
   chart_version:
-    description: An exact version, with or without a leading C(v). An archive's own version counts instead.
+    description:
+      - An exact version, with or without a leading C(v). An archive's own version counts instead.
+      - When unset, the release keeps its version, and a new one gets 88.5.3.
     type: str
-    default: 70.4.1
   chart_ca_cert:
     description: The file of the CA of the repository or registry.
     type: path
@@ -79,16 +88,15 @@ extends_documentation_fragment:
 EXAMPLES = r"""
 - name: Install the stack from an archive, with images from a mirror
   aifabric.telemetry.monitoring_stack:
-    chart: /srv/charts/kube-prometheus-stack-70.4.1.tgz
+    chart: /srv/charts/kube-prometheus-stack-88.5.3.tgz
     storage_class: fast
     values:
       global:
         imageRegistry: registry.example.com
 
-- name: Remove the stack and its data
+- name: Remove the stack, and keep its data
   aifabric.telemetry.monitoring_stack:
     state: absent
-    purge_data: true
 """
 
 RETURN = r"""
@@ -111,7 +119,7 @@ chart_version:
   description: The version of the release's chart.
   returned: when O(state=present) and not attached
   type: str
-  sample: 70.4.1
+  sample: 88.5.3
 revision:
   description: The release's revision.
   returned: when O(state=present) and not attached
@@ -132,7 +140,7 @@ images:
   returned: when O(state=present) and not attached
   type: list
   elements: str
-  sample: [quay.io/prometheus/prometheus:v3.2.1]
+  sample: [quay.io/prometheus/prometheus:v3.14.0-distroless]
 purged:
   description: The claims and the Secrets that O(purge_data) deleted.
   returned: when O(state=absent)
@@ -147,7 +155,7 @@ from typing import Any
 from ..module_utils.entry import run_module
 from ..module_utils.kube import Forbidden, Kube
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import chart, existing, history, values
+from ..module_utils.monitoring import attached, chart, existing, history, settings, sizing
 from ..module_utils.monitoring.driver import Driver
 from ..module_utils.monitoring.helm import helm_session
 from ..module_utils.monitoring.objects import CHART_NAME, STACK_OPTIONS, Stack, reference_to
@@ -155,14 +163,16 @@ from ..module_utils.monitoring.release import Installer
 
 OPTIONS: dict[str, Any] = {
     **STACK_OPTIONS,
-    **values.OPTIONS,
+    **settings.OPTIONS,
+    **sizing.OPTIONS,
+    "validate_only": {"type": "bool", "default": False},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "purge_data": {"type": "bool", "default": False},
     "adopt": {"type": "bool", "default": False},
     "recover": {"type": "bool", "default": False},
     "chart": {"type": "str", "default": CHART_NAME},
     "chart_repository": {"type": "str", "default": chart.REPOSITORY},
-    "chart_version": {"type": "str", "default": chart.VERSION},
+    "chart_version": {"type": "str"},
     "chart_ca_cert": {"type": "path"},
     "chart_plain_http": {"type": "bool", "default": False},
     "helm_binary": {"type": "str", "default": "helm"},
@@ -187,8 +197,13 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     stack = Stack.from_options(params)
     kube = Kube(params, params["timeout"])
     if params["state"] == "present":
+        if params["validate_only"]:
+            attached.validate(kube, stack, params)
+            return {"changed": False}
+        settings.given(params)
         if prometheus := existing.to_attach(kube, stack, adopt=params["adopt"]):
-            return {"changed": False, "attached": reference_to(prometheus)}
+            attached.refuse_settings(prometheus, params)
+            return {"changed": False, "attached": reference_to(prometheus), "warnings": attached.warnings(prometheus)}
     elif not _may_have_installed(kube, stack, params["purge_data"]):
         return {"changed": False, "purged": []}
     with helm_session(params["helm_binary"], kube.kubeconfig, stack, params["timeout"]) as helm:

@@ -16,7 +16,7 @@ from . import manifests
 from .helm import Helm
 
 REPOSITORY = "https://prometheus-community.github.io/helm-charts"
-VERSION = "70.4.1"
+VERSION = "88.5.3"
 UNKNOWN = "unknown"
 
 
@@ -31,7 +31,7 @@ class Chart:
 class Source:
     reference: str
     repository: str
-    version: str
+    version: str | None  # None stands for the release's, or else VERSION
     ca_cert: str | None = None
     plain_http: bool = False
 
@@ -45,8 +45,12 @@ class Source:
                 "chart is neither a chart's name, an archive's path nor oci://registry/path/name. "
                 "Give a repository's URL as chart_repository, and a tag as chart_version."
             )
-        if not re.fullmatch(r"v?\d+\.\d+\.\d+([-+][\w.+-]+)?", self.version):
+        if self.version and not re.fullmatch(r"v?\d+\.\d+\.\d+([-+][\w.+-]+)?", self.version):
             raise InvalidInput(f"chart_version is {self.version!r}. Give one exact version, such as {VERSION}.")
+
+    @property
+    def _number(self) -> str:
+        return (self.version or VERSION).removeprefix("v")
 
     @property
     def is_local(self) -> bool:
@@ -56,14 +60,14 @@ class Source:
         """What `fetch` is expected to bring, without asking any server."""
         if self.is_local:
             return describe(helm, self.fetch(helm))
-        return Chart(self.reference.rpartition("/")[2], self.version.removeprefix("v"))
+        return Chart(self.reference.rpartition("/")[2], self._number)
 
     def fetch(self, helm: Helm, timeout: float | None = None) -> Path:
         if self.is_local:
             return Path(self.reference).expanduser().absolute()
         folder = helm.folder / "chart"
         folder.mkdir(exist_ok=True)
-        arguments = [self.reference, f"--version={self.version.removeprefix('v')}", f"--destination={folder}"]
+        arguments = [self.reference, f"--version={self._number}", f"--destination={folder}"]
         if not self.reference.startswith("oci://"):
             arguments.append(f"--repo={base_url(self.repository, 'chart_repository')}")
         if self.ca_cert:
@@ -71,7 +75,7 @@ class Source:
         if self.plain_http:
             arguments.append("--plain-http")
         remedy = "Check chart, chart_repository and chart_version. Without a network, give an archive's path as chart."
-        doing = f"fetch {self.reference} {self.version}"
+        doing = f"fetch {self.reference} {self._number}"
         wait_for(
             lambda: helm.run("pull", *arguments, doing=doing, remedy=remedy, timeout=timeout),
             timeout=helm.timeout,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import re
 from dataclasses import dataclass, field
+from typing import Callable
 from urllib.parse import urlsplit
 
 from ..errors import InvalidInput
@@ -14,7 +15,11 @@ from .objects import SECRETS, Stack
 
 
 def encode(texts: dict[str, str]) -> dict[str, str]:
-    return {key: base64.b64encode(text.encode()).decode() for key, text in texts.items()}
+    return {key: base64.b64encode(text.encode(errors="surrogateescape")).decode() for key, text in texts.items()}
+
+
+def texts_of(secret: Json | None) -> dict[str, str]:
+    return {key: base64.b64decode(data).decode(errors="surrogateescape") for key, data in data_of(secret).items()}
 
 
 def data_of(secret: Json | None) -> dict[str, str]:
@@ -99,9 +104,10 @@ class SecretPlan:
             kube.delete(SECRETS, stack.namespace, self.name)
 
 
-def plan_secret(kube: Kube, stack: Stack, name: str, texts: dict[str, str]) -> SecretPlan:
-    """With no texts, our Secret of that name is to go."""
+def plan_secret(kube: Kube, stack: Stack, name: str, renew: Callable[[dict[str, str]], dict[str, str]]) -> SecretPlan:
+    """`renew` turns the present texts into the wanted ones. With none, our Secret of that name is to go."""
     seen = kube.get(SECRETS, stack.namespace, name)
+    texts = renew(texts_of(seen) if seen and stack.owns(seen) else {})
     if seen and not stack.owns(seen):
         if texts:
             raise InvalidInput(

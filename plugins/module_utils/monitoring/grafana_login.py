@@ -18,12 +18,19 @@ EARLIER = "admin-password-before-"
 ROTATION = "aifabric.telemetry/login-rotation"
 VERSION = "aifabric.telemetry/login-version"
 SHORTEST = 8
+# Grafana's program takes a password on its command line or its input, and only a shell can feed the input. The image
+# may have none, so the pod brings one. This tag is linked statically, and chart 70.4.1 runs it anyway.
+_BUSYBOX = "library/busybox:1.31.1"
+_SHELL = "aifabric-shell"  # the init container, its volume and the folder
 # In Grafana's own container, which has the image, the volume and the database settings. printf is built into the
-# shell, so the password is on no command line.
+# shell, so the password is on no command line. Only the images with a shell have /run.sh.
 RESET_AND_START = (
     'printf "%s\\n" "$GF_SECURITY_ADMIN_PASSWORD" | grafana cli --homepath "$GF_PATHS_HOME" '
-    '--config "$GF_PATHS_CONFIG" admin reset-admin-password --password-from-stdin && exec /run.sh "$@"'
+    '--config "$GF_PATHS_CONFIG" admin reset-admin-password --password-from-stdin || exit; '
+    '[ -x /run.sh ] && exec /run.sh "$@"; '
+    'exec grafana server --homepath "$GF_PATHS_HOME" --config "$GF_PATHS_CONFIG" --packaging=docker "$@"'
 )
+_LISTS = ("extraInitContainers", "extraEmptyDirMounts")
 
 
 @dataclass(frozen=True)
@@ -57,11 +64,51 @@ def plan(name: str, seen: Json | None, wish: Wish, first: dict[str, str], *, has
     return SecretPlan(name, seen, data, interim, marks)
 
 
-def values(login: SecretPlan) -> Json:
-    if ROTATION not in login.annotations:
+def is_rotated(login: SecretPlan) -> bool:
+    return ROTATION in login.annotations
+
+
+def shell_image(asked: Json) -> str:
+    """From where the chart takes its own busybox."""
+    registry = dig(asked, "global", "imageRegistry") or dig(asked, "grafana", "initChownData", "image", "registry")
+    return f"{registry or 'docker.io'}/{_BUSYBOX}"
+
+
+def values(login: SecretPlan, asked: Json) -> Json:
+    """To merge over `asked`, whose lists they extend."""
+    if not is_rotated(login):
         return {}
-    command = ["/bin/sh", "-c", RESET_AND_START, "grafana"]
-    return {"grafana": {"command": command, "podAnnotations": {ROTATION: login.annotations[ROTATION]}}}
+    grafana = asked["grafana"]
+    folder = {"name": _SHELL, "mountPath": f"/{_SHELL}"}
+    copy = {
+        "name": _SHELL,
+        "image": shell_image(asked),
+        "command": ["cp", "/bin/busybox", f"/{_SHELL}/sh"],
+        "volumeMounts": [folder],
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "capabilities": {"drop": ["ALL"]},
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+    }
+    return {
+        "grafana": {
+            "command": [f"/{_SHELL}/sh", "-c", RESET_AND_START, "grafana"],
+            "podAnnotations": {ROTATION: login.annotations[ROTATION]},
+            **{key: [*(grafana.get(key) or []), ours] for key, ours in zip(_LISTS, (copy, folder))},
+        }
+    }
+
+
+def without_rotation(stored: Json) -> Json:
+    """A release's values without what `values` put there, in this version or an earlier one."""
+    if dig(stored, "grafana", "podAnnotations", ROTATION) is None:
+        return stored
+    grafana = stored["grafana"]
+    theirs: Json = {key: [item for item in grafana.get(key) or [] if dig(item, "name") != _SHELL] for key in _LISTS}
+    theirs["podAnnotations"] = {key: value for key, value in grafana["podAnnotations"].items() if key != ROTATION}
+    rest = {key: value for key, value in grafana.items() if key not in (*theirs, "command")}
+    return {**stored, "grafana": {**rest, **{key: value for key, value in theirs.items() if value}}}
 
 
 def obstacles(grafana: Json) -> list[str]:

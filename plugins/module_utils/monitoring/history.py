@@ -69,6 +69,12 @@ def fallback(revisions: list[Revision]) -> int | None:
     return next((revision.number for revision in reversed(revisions) if revision.status == "deployed"), None)
 
 
+def in_force(revisions: list[Revision]) -> Revision | None:
+    """The revision whose chart and values hold once the release is recovered."""
+    target = fallback(revisions)
+    return next((revision for revision in revisions if revision.number == target), latest(revisions))
+
+
 def unlock(kube: Kube, stack: Stack, revision: Revision) -> None:
     """End an unfinished revision whose Helm is gone. A Conflict means that someone has written it since."""
     name, version = name_of(revision.secret), revision.secret["metadata"]["resourceVersion"]

@@ -12,8 +12,9 @@ from ..waiting import wait_for
 from . import grafana_login, receivers, remote_write, stored_data, volumes, workloads
 from .credentials import SecretPlan, plan_secret
 from .objects import DEPLOYMENTS, SECRETS, STATEFUL_SETS, Stack
+from .resolved import Site, resolve
 from .stored_data import CLAIMS
-from .values import Settings, chart_values, merge, require_global_query
+from .values import merge, require_global_query
 
 NODES = Resource("v1", "nodes")
 VOLUMES = Resource("v1", "persistentvolumes")
@@ -21,26 +22,26 @@ STORAGE_CLASSES = Resource("storage.k8s.io/v1", "storageclasses")
 
 
 class Operations:
-    """`params` has the keys of values.OPTIONS, and wait_timeout. The cluster is first read when something needs it.
+    """`params` are the module's, and `stored` the release's values.
 
     Deploy `values`, which follow the live claims and Secrets. Call `check` whenever the chart is rendered. Outside
     check mode, call `before_deploy` once the namespace exists and `after_deploy` at the end, also when Helm has
     nothing to do.
     """
 
-    def __init__(self, kube: Kube, stack: Stack, params: Mapping[str, Any]) -> None:
+    def __init__(self, kube: Kube, stack: Stack, params: Mapping[str, Any], stored: Json | None) -> None:
         self._kube = kube
         self._stack = stack
+        self._params = params
         self._wait_timeout = params["wait_timeout"]
-        self._settings = Settings.of(params)
-        self._overrides = params.get("values") or {}
         self._wish = grafana_login.Wish(params.get("grafana_password"), params.get("grafana_password_version"))
-        self._alerting = receivers.secret_texts(self._settings.alert_receivers)
-        self._asked = chart_values(self._settings, self._overrides, stack)
+        self._nodes = self._list_if_allowed(NODES)
+        self._resolved = resolve(params, stack, Site.read(kube, stack, stored, self._storage, self._nodes or []))
+        self._settings, self._asked = self._resolved.settings, self._resolved.values
 
     @property
     def values(self) -> Json:
-        return merge(self._volumes.values, grafana_login.values(self._login) if self._login else {})
+        return merge(self._volumes.values, grafana_login.values(self._login, self._asked) if self._login else {})
 
     @property
     def grafana_secret(self) -> str | None:
@@ -49,7 +50,7 @@ class Operations:
     @property
     def warnings(self) -> list[str]:
         """Those that hold whether or not the chart is rendered."""
-        found = list(self._volumes.warnings)
+        found = self._resolved.warnings + self._volumes.warnings
         if self._login and self._login.seen is None and self._storage.claims.get("grafana") and not self._wish:
             found.append("A Grafana that has run before keeps its password. Set grafana_password_version to reset it.")
         return found
@@ -59,7 +60,7 @@ class Operations:
         for obj in objects:
             if obj.get("kind") == "Prometheus":
                 require_global_query(dig(obj, "spec", "shards"), self._settings)
-        nodes = self._list_if_allowed(NODES)
+        nodes = self._nodes
         faults = [] if nodes is None else workloads.placement_faults(objects, nodes)
         faults += self._storage_faults(objects)
         if faults:
@@ -92,7 +93,7 @@ class Operations:
 
     def after_deploy(self) -> None:
         login = self._login
-        if login and login.surplus and grafana_login.values(login):
+        if login and login.surplus and grafana_login.is_rotated(login):
             wait_for(
                 lambda: grafana_login.require_restarted(self._grafana_workloads(), login),
                 timeout=self._wait_timeout,
@@ -114,11 +115,18 @@ class Operations:
 
     @cached_property
     def _secrets(self) -> list[SecretPlan]:
-        texts = {
-            stored_data.alerting_secret_name(self._stack): self._alerting,
-            stored_data.remote_write_secret_name(self._stack): remote_write.secret_texts(self._settings.remote_write),
-        }
-        plans = [plan_secret(self._kube, self._stack, name, content) for name, content in texts.items()]
+        def alerting(held: dict[str, str]) -> dict[str, str]:
+            given = self._params.get("alert_receivers")
+            return receivers.refreshed(held) if given is None else receivers.secret_texts(given)
+
+        def logins(held: dict[str, str]) -> dict[str, str]:
+            given = self._params.get("remote_write")
+            return held if given is None else remote_write.secret_texts(given)
+
+        plans = [
+            plan_secret(self._kube, self._stack, stored_data.alerting_secret_name(self._stack), alerting),
+            plan_secret(self._kube, self._stack, stored_data.remote_write_secret_name(self._stack), logins),
+        ]
         return [self._login, *plans] if self._login else plans
 
     @cached_property
@@ -135,7 +143,7 @@ class Operations:
         first = stored_data.first_login(self._kube, self._stack, self._asked, inherit=seen is None and not self._wish)
         login = grafana_login.plan(name, seen, self._wish, first, has_database="grafana" in self._storage.claims)
         obstacles = grafana_login.obstacles(self._asked["grafana"])
-        if obstacles and (self._wish or grafana_login.values(login)):
+        if obstacles and (self._wish or grafana_login.is_rotated(login)):
             raise InvalidInput(
                 f"Grafana's password cannot be changed while the values set its {listing(obstacles)}. Remove that."
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -9,9 +10,11 @@ from typing import Any
 
 from ..errors import InvalidInput
 from ..kube import Json
+from . import notifications
 from .credentials import is_url
 
 NOBODY = "null"
+_FILE = "alertmanager.yaml"
 # By type: the fields that it needs, and those that it also takes.
 _FIELDS = {
     "slack": ({"url"}, {"channel"}),
@@ -43,7 +46,18 @@ def secret_texts(receivers: list[Json]) -> dict[str, str]:
     """The content of the Secret that the operator reads. JSON is YAML."""
     if not receivers:
         return {}
-    return {"alertmanager.yaml": json.dumps(configuration(receivers), indent=2, ensure_ascii=False)}
+    return _texts(configuration(receivers))
+
+
+def refreshed(texts: dict[str, str]) -> dict[str, str]:
+    """An earlier run's Secret with this version's notifications. One that was rewritten by hand stays as it is."""
+    with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
+        return {**texts, **_texts(json.loads(texts[_FILE]))}
+    return texts
+
+
+def _texts(config: Json) -> dict[str, str]:
+    return {_FILE: json.dumps(notifications.added_to(config), indent=2, ensure_ascii=False)}
 
 
 def configuration(receivers: list[Json]) -> Json:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InvalidInput, NotYet, TelemetryError, TimedOut, Unreachable
-from ..kube import Json, Kube, name_of
-from ..secrets import masked
+from ..kube import Json, Kube, dig, name_of
+from ..secrets import SHORTEST_FOR_ANSIBLE, find, masked, without
 from ..waiting import wait_for
 from . import crds, history, manifests, stored_data
 from .availability import wait_until_available
@@ -52,9 +52,14 @@ class Installer:
         seen = history.latest(self.driver.read())
 
         def plan_and_apply() -> Json:
-            operations = Operations(self.kube, self.stack, params)  # anew, because it keeps what it has read
             try:
-                return self._present(source, operations, self.driver.wait_for_turn(seen if self.recover else None))
+                revisions = self.driver.wait_for_turn(seen if self.recover else None)
+                standing = history.in_force(revisions)
+                stored = standing.values if standing else None
+                wanted = replace(source, version=standing.version) if standing and not source.version else source
+                with _hiding(stored):
+                    # Anew in each turn, because it keeps what it has read.
+                    return self._present(wanted, Operations(self.kube, self.stack, params, stored), revisions)
             except ReleaseBusy as error:
                 raise NotYet(str(error), **error.result) from None
 
@@ -115,6 +120,9 @@ class Installer:
         if self.check_mode or not result["changed"]:
             return result
         with _reporting(result):
+            retention = seen and dig(seen.values, "prometheus", "prometheusSpec", "retention")
+            if retention and not purge_data:
+                stored_data.note_retention(self.kube, self.stack, str(retention))
             if seen:
                 self.driver.uninstall()
             for resource, name in data:
@@ -128,7 +136,7 @@ class Installer:
 
     def _require_ours(self, seen: Revision | None) -> None:
         if not self._is_ours(seen):
-            raise InvalidInput(self._not_ours("replace its values with ours"))
+            raise InvalidInput(self._not_ours("take it over"))
 
     def _not_ours(self, action: str) -> str:
         return f"The {self.stack} was not installed by this collection, so it is left alone. Set adopt to {action}."
@@ -214,4 +222,14 @@ def _reporting(result: Json) -> Iterator[None]:
         yield
     except TelemetryError as error:
         error.result.update({key: result[key] for key in ("changed", "diff", "warnings") if key in result})
+        raise
+
+
+@contextlib.contextmanager
+def _hiding(stored: Json | None) -> Iterator[None]:
+    """Ansible knows only the secrets in a task's options, and Helm may quote those of the kept values."""
+    try:
+        yield
+    except TelemetryError as error:
+        error.args = (without(find(stored or {}, SHORTEST_FOR_ANSIBLE), str(error)),)
         raise

@@ -10,6 +10,7 @@ from .grafana_login import PASSWORD, USER
 from .objects import CHART_NAME, INSTANCE, PROMETHEUSES, SECRETS, STATEFUL_SETS, Stack, labels_of, list_if_served
 
 CLAIMS = Resource("v1", "persistentvolumeclaims")
+RETENTION = "aifabric.telemetry/retention"  # on Prometheus's claims, for the release after a removal
 _OPERATED = (PROMETHEUSES, Resource("monitoring.coreos.com/v1", "alertmanagers"))
 _PROGRAM = "app.kubernetes.io/name"
 
@@ -65,6 +66,12 @@ def claims_and_templates(kube: Kube, stack: Stack) -> tuple[dict[str, list[Json]
         if _belongs(labels, stack, servers) and stateful_set["spec"].get("volumeClaimTemplates"):
             templates[labels[_PROGRAM]] = stateful_set["spec"]["volumeClaimTemplates"][0]
     return claims, templates
+
+
+def note_retention(kube: Kube, stack: Stack, retention: str) -> None:
+    for claim in _claims(kube, stack, _server_names(kube, stack)):
+        if labels_of(claim)[_PROGRAM] == "prometheus":
+            kube.patch(CLAIMS, stack.namespace, name_of(claim), {"metadata": {"annotations": {RETENTION: retention}}})
 
 
 def _claims(kube: Kube, stack: Stack, servers: set[str]) -> list[Json]:

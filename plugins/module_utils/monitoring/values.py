@@ -2,89 +2,56 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+import functools
 from typing import Any
 
 from ..errors import InvalidInput
 from ..kube import Json, dig
-from . import receivers, remote_write
-from .credentials import require_plain_url
+from . import remote_write
 from .objects import Stack
+from .settings import Settings
 from .stored_data import alerting_secret_name, grafana_secret_name, remote_write_secret_name
 
-CONTROL_PLANE = {"node-role.kubernetes.io/control-plane": ""}
-CONTROL_PLANE_TAINTS = [
-    {"key": f"node-role.kubernetes.io/{role}", "operator": "Exists", "effect": "NoSchedule"}
-    for role in ("control-plane", "master")
-]
-_SERVERS = ("prometheus", "grafana", "alertmanager")
-_DURATION = "".join(f"([0-9]+{unit})?" for unit in "ywdhms")
-_REGISTRY = r"([A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9a-fA-F:]+\])(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)*/?"
-
-
-@dataclass(frozen=True)
-class Settings:
-    storage_class: str = "local-path"
-    storage_size: str = "10Gi"
-    node_selector: Mapping[str, Any] = field(default_factory=lambda: CONTROL_PLANE)
-    tolerations: list[Json] = field(default_factory=lambda: CONTROL_PLANE_TAINTS)
-    service_type: str = "NodePort"
-    node_exporter: bool = False
-    kube_state_metrics: bool = False
-    retention: str = "10d"
-    image_registry: str = ""
-    image_pull_secrets: list[str] = field(default_factory=list)
-    alert_receivers: list[Json] = field(default_factory=list, repr=False)
-    shards: int = 1
-    global_query_url: str = ""
-    remote_write: list[Json] = field(default_factory=list, repr=False)
-
-    @classmethod
-    def of(cls, params: Mapping[str, Any]) -> Settings:
-        return cls(**{f.name: params[f.name] for f in fields(cls) if params.get(f.name) is not None})
-
-    def __post_init__(self) -> None:
-        if not re.fullmatch(r"[1-9][0-9]*(\.[0-9]+)?[MGTP]i?", self.storage_size):
-            raise InvalidInput(f"storage_size is {self.storage_size!r}. Give a size with its unit, such as 10Gi.")
-        if not (re.fullmatch(_DURATION, self.retention) and re.search("[1-9]", self.retention)):
-            raise InvalidInput(f"retention is {self.retention!r}. Give a time with its unit, such as 10d or 36h.")
-        if self.image_registry and not re.fullmatch(_REGISTRY, self.image_registry):
-            raise InvalidInput("image_registry is not of the form host[:port][/path]. Give it without scheme or login.")
-        if self.shards < 1:
-            raise InvalidInput(f"shards is {self.shards}. Give 1 or more.")
-        if self.global_query_url:
-            require_plain_url("global_query_url", self.global_query_url)
-        remote_write.validate(self.remote_write)
-
-
-OPTIONS: dict[str, dict[str, Any]] = {
-    "storage_class": {"type": "str", "default": Settings.storage_class},
-    "storage_size": {"type": "str", "default": Settings.storage_size},
-    "retention": {"type": "str", "default": Settings.retention},
-    "node_selector": {"type": "dict"},
-    "tolerations": {"type": "list", "elements": "dict"},
-    "service_type": {"type": "str", "choices": ["ClusterIP", "NodePort", "LoadBalancer"], "default": "NodePort"},
-    "node_exporter": {"type": "bool", "default": False},
-    "kube_state_metrics": {"type": "bool", "default": False},
-    "image_registry": {"type": "str"},
-    "image_pull_secrets": {"type": "list", "elements": "str", "default": [], "no_log": False},
-    "grafana_password": {"type": "str", "no_log": True},
-    "grafana_password_version": {"type": "str", "no_log": False},
-    "alert_receivers": {"type": "list", "elements": "dict", "default": [], "options": receivers.SUBOPTIONS},
-    "shards": {"type": "int", "default": 1},
-    "global_query_url": {"type": "str"},
-    "remote_write": {"type": "list", "elements": "dict", "default": [], "options": remote_write.SUBOPTIONS},
-    "values": {"type": "dict", "default": {}, "no_log": True},
+PROMETHEUS_RESOURCES = ("prometheus", "prometheusSpec", "resources")
+_REQUESTS = {
+    ("alertmanager", "alertmanagerSpec", "resources"): {"cpu": "50m", "memory": "200Mi"},
+    ("grafana", "resources"): {"cpu": "100m", "memory": "256Mi"},
+    ("prometheusOperator", "resources"): {"cpu": "50m", "memory": "128Mi"},
 }
+RESOURCES = (PROMETHEUS_RESOURCES, *_REQUESTS)
+_SERVERS = ("prometheus", "grafana", "alertmanager")
+# kube-proxy is often absent, and the others often listen on 127.0.0.1. Their alerts would then page for ever.
+_UNREACHABLE = ("kubeProxy", "kubeScheduler", "kubeControllerManager", "kubeEtcd")
+# What the chart's alerts on certificates, aggregated APIs and errors read. The rest is some 100,000 series.
+_API_SERVER_METRICS = (
+    "apiserver_client_certificate_expiration_seconds_(bucket|count)",
+    "apiserver_request_(terminations_)?total",
+    "aggregator_unavailable_apiservice(_total)?",
+    "kubernetes_build_info",
+    "rest_client_requests_total",
+)
+_API_SERVER_LATENCY_RULES = ("Availability", "Burnrate", "Histogram", "Slos")
 
 
 def chart_values(settings: Settings, overrides: Json, stack: Stack) -> Json:
-    ours = _defaults(settings)
-    if not dig(overrides, "grafana", "adminPassword"):  # the chart would ignore it beside a Secret
-        ours["grafana"]["admin"] = {"existingSecret": grafana_secret_name(stack)}
-    prometheus = ours["prometheus"]["prometheusSpec"]
+    ours = own_values(settings, stack)
+    if dig(overrides, "grafana", "adminPassword"):  # the chart would ignore it beside a Secret
+        del ours["grafana"]["admin"]
+    if settings.has_receivers:
+        _refuse_other_alerting(overrides)
+    merged = merge(ours, overrides)
+    require_global_query(dig(merged, "prometheus", "prometheusSpec", "shards"), settings)
+    return merged
+
+
+def own_values(settings: Settings, stack: Stack) -> Json:
+    ours = merge(_servers(settings), _cluster_jobs())
+    prometheus, alertmanager = ours["prometheus"]["prometheusSpec"], ours["alertmanager"]["alertmanagerSpec"]
+    grafana = ours["grafana"]
+    grafana["admin"] = {"existingSecret": grafana_secret_name(stack)}
+    grafana["sidecar"] = {
+        "dashboards": {"folderAnnotation": "grafana_folder", "provider": {"foldersFromFilesStructure": True}}
+    }
     prometheus["retention"] = settings.retention
     if settings.shards > 1:
         prometheus["shards"] = settings.shards
@@ -92,19 +59,27 @@ def chart_values(settings: Settings, overrides: Json, stack: Stack) -> Json:
         entries = remote_write.entries(settings.remote_write, remote_write_secret_name(stack))
         prometheus["additionalRemoteWrite"] = entries
     if settings.global_query_url:
-        ours["grafana"]["sidecar"] = {"datasources": {"url": settings.global_query_url}}
+        grafana["sidecar"]["datasources"] = {"url": settings.global_query_url}
+    if settings.prometheus_external_url:
+        prometheus["externalUrl"] = settings.prometheus_external_url
+    if settings.alertmanager_external_url:
+        alertmanager["externalUrl"] = settings.alertmanager_external_url
     if settings.image_registry:
         ours["global"] = {"imageRegistry": settings.image_registry.rstrip("/")}
     if settings.image_pull_secrets:
         ours.setdefault("global", {})["imagePullSecrets"] = [{"name": name} for name in settings.image_pull_secrets]
-    if settings.alert_receivers:
-        _refuse_other_alerting(overrides)
-        ours["alertmanager"]["alertmanagerSpec"].update(
-            useExistingSecret=True, configSecret=alerting_secret_name(stack)
-        )
-    merged = merge(ours, overrides)
-    require_global_query(dig(merged, "prometheus", "prometheusSpec", "shards"), settings)
-    return merged
+    if settings.has_receivers:
+        alertmanager.update(useExistingSecret=True, configSecret=alerting_secret_name(stack))
+    return ours
+
+
+def with_resources(values: Json, prometheus: Json | None) -> Json:
+    """The user's own stand whole: merged with ours, a request could exceed a limit."""
+    wanted: dict[tuple[str, ...], Any] = {path: {"requests": requests} for path, requests in _REQUESTS.items()}
+    for path, ours in {**wanted, PROMETHEUS_RESOURCES: prometheus}.items():
+        if ours and isinstance(dig(values, *path[:-1]), dict) and not dig(values, *path):
+            values = merge(values, functools.reduce(lambda inner, key: {key: inner}, reversed(path), ours))
+    return values
 
 
 def require_global_query(shards: Any, settings: Settings) -> None:
@@ -123,7 +98,10 @@ def _refuse_other_alerting(overrides: Json) -> None:
     if dig(theirs, "enabled") is False:
         found.append("enabled")
     if found:
-        raise InvalidInput(f"alert_receivers conflicts with Alertmanager's {found[0]} in the values. Keep one of them.")
+        raise InvalidInput(
+            f"alert_receivers conflicts with Alertmanager's {found[0]} in the values. Either stays while it is unset, "
+            "so set alert_receivers to [], or give values without that."
+        )
 
 
 def merge(base: Any, over: Any) -> Any:
@@ -144,34 +122,31 @@ def same(left: Any, right: Any) -> bool:
     return isinstance(left, bool) == isinstance(right, bool) and left == right
 
 
-def _defaults(settings: Settings) -> Json:
+def _servers(settings: Settings) -> Json:
     node_selector = {key: _label_value(value) for key, value in settings.node_selector.items()}
     placement = {"nodeSelector": node_selector, "tolerations": settings.tolerations}
     service = {"type": settings.service_type}
     # An empty storageClassName would mean "no class", not "the cluster's default".
     storage_class = {"storageClassName": settings.storage_class} if settings.storage_class else {}
-    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": settings.storage_size}}}
-    storage = {"volumeClaimTemplate": {"spec": {**storage_class, **claim}}}
-    # The chart writes its own podAntiAffinity after `affinity`, under the same key, which would cancel ours.
-    operated = {**placement, "podAntiAffinity": ""}
+
+    def operated(server: str, storage_key: str, size: str) -> Json:
+        claim = {**storage_class, "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}
+        # The chart writes its own podAntiAffinity after `affinity`, under the same key, which would cancel ours.
+        spec = {**placement, "podAntiAffinity": "", "affinity": _apart(server)}
+        return {"service": service, f"{server}Spec": {**spec, storage_key: {"volumeClaimTemplate": {"spec": claim}}}}
+
     return {
-        "prometheus": {
-            "service": service,
-            "prometheusSpec": {**operated, "affinity": _apart("prometheus"), "storageSpec": storage},
-        },
-        "alertmanager": {
-            "service": service,
-            "alertmanagerSpec": {**operated, "affinity": _apart("alertmanager"), "storage": storage},
-        },
+        "prometheus": operated("prometheus", "storageSpec", settings.prometheus_size),
+        "alertmanager": operated("alertmanager", "storage", settings.alertmanager_size),
         "grafana": {
             **placement,
             "affinity": _apart("grafana"),
-            "service": service,
+            "service": {"type": settings.grafana_service_type},
             "useStatefulSet": True,
             "persistence": {
                 **storage_class,
                 "enabled": True,
-                "size": settings.storage_size,
+                "size": settings.grafana_size,
                 # Without the StatefulSet the claim is Helm's own, and would go with the release.
                 "annotations": {"helm.sh/resource-policy": "keep"},
             },
@@ -179,6 +154,15 @@ def _defaults(settings: Settings) -> Json:
         "prometheusOperator": {**placement, "admissionWebhooks": {"patch": placement}},
         "nodeExporter": {"enabled": settings.node_exporter},
         "kubeStateMetrics": {"enabled": settings.kube_state_metrics},
+    }
+
+
+def _cluster_jobs() -> Json:
+    keep = {"action": "keep", "sourceLabels": ["__name__"], "regex": "|".join(_API_SERVER_METRICS)}
+    return {
+        **{part: {"enabled": False} for part in _UNREACHABLE},
+        "kubeApiServer": {"serviceMonitor": {"metricRelabelings": [keep]}},
+        "defaultRules": {"rules": {f"kubeApiserver{group}": False for group in _API_SERVER_LATENCY_RULES}},
     }
 
 

@@ -138,8 +138,12 @@ def _plan_claim(todo: VolumePlan, claim: Json, wanted: str, wanted_class: Any, c
     return has
 
 
+def fitting_retention(volume: str) -> str:
+    return f"{max(size_of(volume) * RETENTION_PERCENT // 100 // _MIB, 1)}MiB"
+
+
 def _fit_retention(spec: Json, volume: str) -> None:
-    fitting = f"{max(size_of(volume) * RETENTION_PERCENT // 100 // _MIB, 1)}MiB"
+    fitting = fitting_retention(volume)
     limit = spec.setdefault("retentionSize", fitting)
     if limit in (None, "", fitting):
         return

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..errors import listing
 from ..kube import Json, dig, name_of
 from .objects import labels_of
+from .volumes import size_of
 
 _OPERATED = ("Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler")
 _TEMPLATED = ("Deployment", "StatefulSet", "DaemonSet", "Job")
@@ -78,6 +79,9 @@ def _obstacle(pod: Json, node: Json) -> str:
         if taint["effect"] != "PreferNoSchedule" and not tolerated:
             text = "=".join(filter(None, (taint["key"], taint.get("value"))))
             return "cordoned" if taint is _CORDON else f"taint {text}:{taint['effect']} is not tolerated"
+    request, has = dig(pod, "resources", "requests", "memory"), dig(node, "status", "allocatable", "memory")
+    if request and has and size_of(request) > size_of(has):
+        return f"less memory than the {request} that it requests, which follow expected_series"
     return ""
 
 

@@ -6,7 +6,7 @@ argument_specs:
     options:
       monitoring_cluster: &cluster
         description: The host of monitoring_clusters whose settings other hosts take.
-        type: str
+        type: raw
         default: "{{ groups['monitoring_clusters'] | default([]) | first | default('') }}"
       monitoring_kubeconfig: &kubeconfig
         description: A kubeconfig's path or content. When empty, monitoring_cluster's, then telemetry_kubeconfig.
@@ -18,15 +18,15 @@ argument_specs:
         default: ""
       monitoring_auth: &auth
         description: Other authentication options. When empty, monitoring_cluster's, then telemetry_kube_auth.
-        type: dict
+        type: raw
         default: {}
       monitoring_namespace: &namespace
         description: The stack's namespace.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_namespace | default('kube-prometheus-stack') }}"
       monitoring_release: &release
         description: The name of its Helm release.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_release | default('kube-prometheus-stack') }}"
       monitoring_mode: &mode
         description: V(auto) uses the cluster's own stack if it has one, and installs ours otherwise. V(install) and V(attach) force one.
@@ -34,11 +34,11 @@ argument_specs:
         default: "{{ hostvars[_monitoring_source].monitoring_mode | default('auto') }}"
       monitoring_prometheus: &prometheus
         description: An existing Prometheus object as C(namespace/name), to choose among several.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_prometheus | default('') }}"
       monitoring_content_namespace: &content_namespace
         description: The namespace for jobs and rules. When empty, one that Prometheus selects.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_content_namespace | default('') }}"
       monitoring_prometheus_url: &url
         description: The URL of Prometheus. When empty, the API server's proxy is used.
@@ -49,7 +49,7 @@ argument_specs:
         default: ""
       monitoring_prometheus_ca_cert: &ca_cert
         description: The file of that URL's CA.
-        type: str
+        type: raw
         default: "{{ hostvars[_monitoring_source].monitoring_prometheus_ca_cert | default('') }}"
       monitoring_request_timeout: &request_timeout
         description:
@@ -67,15 +67,14 @@ argument_specs:
         default: kube-prometheus-stack
       monitoring_chart_repository:
         description: The repository's URL.
-        type: str
+        type: raw
         default: https://prometheus-community.github.io/helm-charts
       monitoring_chart_version:
-        description: The chart's exact version. An archive's own counts instead.
+        description: The chart's exact version. An archive's own counts instead. When unset, the release keeps its own; a new one gets 88.5.3.
         type: raw
-        default: "70.4.1"
       monitoring_chart_ca_cert:
         description: The file of the CA of the repository or registry.
-        type: str
+        type: raw
         default: ""
       monitoring_chart_plain_http:
         description: Reach the OCI registry without TLS.
@@ -83,7 +82,7 @@ argument_specs:
         default: false
       monitoring_helm_binary: &helm_binary
         description: The Helm program on the controller.
-        type: str
+        type: raw
         default: helm
       monitoring_adopt: &adopt
         description: Upgrade or remove a release of this name that something else installed.
@@ -99,118 +98,112 @@ argument_specs:
           - Defaults to C(monitoring_wait_timeout).
         type: raw
       monitoring_storage_class:
-        description: The volumes' class. When empty, the cluster's default.
-        type: str
-        default: local-path
+        description: >-
+          The volumes' class, or V(none) for the cluster's default. When unset, the release keeps its own; a new one gets local-path, or
+          else the default.
+        type: raw
       monitoring_storage_size:
-        description: The size of each volume.
-        type: str
-        default: "10Gi"
+        description: The size of each volume. When unset, the release keeps its own; a new one gets 10Gi, and for Prometheus what the fleet needs.
+        type: raw
+      monitoring_expected_series:
+        description: >-
+          The number of series that Prometheus's memory and first volume are sized for. When unset, it is estimated from the fleet, and
+          later counted.
+        type: raw
+      monitoring_prometheus_external_url:
+        description: The address at which people reach Prometheus, for the links in notifications, or V(none). When unset, the release keeps its own.
+        type: raw
+      monitoring_alertmanager_external_url:
+        description: The same for Alertmanager.
+        type: raw
       monitoring_node_selector:
-        description: The labels of the nodes to run on.
-        type: dict
-        default:
-          node-role.kubernetes.io/control-plane: ""
+        description: The labels of the nodes to run on, or V({}) for any. When unset, the release keeps its own; a new one runs on the control plane.
+        type: raw
       monitoring_tolerations:
-        description: The pods' tolerations.
-        type: list
-        elements: dict
-        default:
-          - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
-          - {key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule}
+        description: The pods' tolerations. When unset, the release keeps its own; a new one tolerates the control plane's taints.
+        type: raw
       monitoring_service_type:
-        description: The type of the Services of Prometheus, Alertmanager and Grafana.
-        type: str
-        choices: [ClusterIP, NodePort, LoadBalancer]
-        default: NodePort
+        description: >-
+          V(ClusterIP), V(NodePort) or V(LoadBalancer), for Grafana and also for Prometheus and Alertmanager, which have no login. When
+          unset, the release keeps its own; a new one has a node port for Grafana alone.
+        type: raw
       monitoring_node_exporter:
-        description: Whether to run node-exporter.
+        description: Whether to run node-exporter. When unset, the release keeps its own; a new one runs none.
         type: raw
-        default: false
       monitoring_kube_state_metrics:
-        description: Whether to run kube-state-metrics.
+        description: Whether to run kube-state-metrics. When unset, the release keeps its own; a new one runs none.
         type: raw
-        default: false
       monitoring_retention:
-        description: How long Prometheus keeps samples, within its volume's size.
-        type: str
-        default: "10d"
+        description: How long Prometheus keeps samples, within its volume's size. When unset, the release keeps its own; a new one gets 10d.
+        type: raw
       monitoring_image_registry:
-        description: A mirror for every image.
+        description: A mirror for every image, or V(none). When unset, the release keeps its own.
         type: raw
-        default: ""
       monitoring_image_pull_secrets:
-        description: The names of pull Secrets in the stack's namespace.
-        type: list
-        elements: str
-        default: []
-      monitoring_grafana_password:
-        description: Grafana's admin password. When empty, one is generated.
+        description: The names of pull Secrets in the stack's namespace. When unset, the release keeps its own.
         type: raw
-        default: ""
+      monitoring_grafana_password:
+        description: Grafana's admin password. When unset, it stays, and a new release gets a generated one.
+        type: raw
       monitoring_grafana_password_version:
         description: Any text. Each change of it generates one new password.
         type: raw
-        default: ""
       monitoring_alert_receivers:
-        description: Where Alertmanager sends alerts, as in M(aifabric.telemetry.monitoring_stack).
-        type: list
-        elements: dict
-        default: []
+        description: Where Alertmanager sends alerts, as in M(aifabric.telemetry.monitoring_stack). When unset, they stay. V([]) removes them.
+        type: raw
       monitoring_shards:
-        description: The number of Prometheus shards. More than one needs C(monitoring_global_query_url).
-        type: int
-        default: 1
+        description: >-
+          The number of Prometheus shards. More than one needs C(monitoring_global_query_url). When unset, the release keeps its own; a new
+          one has 1.
+        type: raw
       monitoring_global_query_url: &global_query_url
-        description: An endpoint that sees all shards and evaluates the rules. Grafana and C(verify) ask it.
-        type: str
+        description: >-
+          An endpoint that sees all shards and evaluates the rules. Grafana and C(verify) ask it. When unset, Grafana keeps its own. V(none)
+          removes it.
+        type: raw
       monitoring_remote_write:
-        description: Remote write endpoints, as in M(aifabric.telemetry.monitoring_stack).
-        type: list
-        elements: dict
-        default: []
+        description: Remote write endpoints, as in M(aifabric.telemetry.monitoring_stack). When unset, they stay. V([]) removes them.
+        type: raw
       monitoring_content: &content
         description: >-
-          Which of the collection's parts to deliver: rules, alerts, dashboards, none, or areas such as alerts-fabric.
-          The recording rules that a part reads come with it. What is not chosen is removed.
+          Which of the collection's parts to deliver: rules, alerts, dashboards, none, or areas such as alerts-fabric. The recording rules
+          that a part reads come with it. What is not chosen is removed. Defaults to the monitoring cluster's value. When unset, a cluster
+          gets all, and an export keeps what its folder has.
         type: raw
-        default: "{{ hostvars[_monitoring_source].monitoring_content | default(['rules', 'alerts', 'dashboards']) }}"
       monitoring_thresholds: &thresholds
         description:
           - Values for the parameters of the collection's rules and alerts, by name.
-          - Defaults to the monitoring cluster's value, or V({}).
-        type: dict
+          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+        type: raw
       monitoring_alert_labels: &alert_labels
         description:
           - Labels for every alert.
-          - Defaults to the monitoring cluster's value, or V({}).
-        type: dict
+          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+        type: raw
       monitoring_rules: &rules
         description:
           - Your own Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
-          - Defaults to the monitoring cluster's value, or V({}).
-        type: dict
+          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+        type: raw
       monitoring_dashboards: &dashboards
         description:
           - Your own Grafana dashboards by name. Those of earlier runs that are not listed are removed.
-          - Defaults to the monitoring cluster's value, or V({}).
-        type: dict
+          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+        type: raw
       monitoring_exporters:
         description: The exporters to scrape where they exist and are not scraped already, or none.
         type: raw
         default: [dcgm, spiderpool, node_exporter]
       monitoring_exporter_scrape_interval:
-        description: Seconds between two scrapes of an exporter.
+        description: Seconds between two scrapes of an exporter. When unset, a job keeps its value, and a new one gets 30.
         type: raw
-        default: 30
       monitoring_dashboard_folder:
-        description: The dashboards' folder, where Grafana has folders turned on.
-        type: str
+        description: The dashboards' folder. An existing stack's Grafana must have folders turned on.
+        type: raw
         default: "AI Fabric"
       monitoring_values:
-        description: Chart values, merged over ours.
-        type: dict
-        default: {}
+        description: Chart values, merged over ours. They replace those of earlier runs, which stay while this is unset. V({}) removes them.
+        type: raw
       monitoring_dts_namespace: &dts_namespace
         description: Where to look for DTS.
         type: raw
@@ -220,17 +213,15 @@ argument_specs:
         type: raw
         default: "{{ dts_name | default('', true) }}"
       monitoring_dts_discovery:
-        description: How Prometheus finds the DPUs, V(endpointslice) or V(srv).
+        description: >-
+          How Prometheus finds the DPUs, V(endpointslice) or V(srv). When unset, the job keeps its way, and a new one gets V(endpointslice).
         type: raw
-        default: endpointslice
       monitoring_dts_scrape_interval:
-        description: Seconds between two scrapes of a DPU.
+        description: Seconds between two scrapes of a DPU. When unset, the job keeps its value, and a new one gets 30.
         type: raw
-        default: 30
       monitoring_dts_scrape_timeout:
-        description: Seconds for one scrape of a DPU. 0 means the interval, up to 10.
+        description: Seconds for one scrape of a DPU. 0 means the interval, up to 10. When unset, the job keeps its value.
         type: raw
-        default: 0
 
   register:
     short_description: Replace the TI targets of some hosts
@@ -252,23 +243,23 @@ argument_specs:
       monitoring_wait_timeout: *wait_timeout
       monitoring_ti_hosts: &ti_hosts
         description: The hosts whose targets are replaced, as in option ti_hosts of monitoring_content.
-        type: list
-        elements: dict
+        type: raw
         default: []
       monitoring_ti_scrape_interval: &ti_scrape_interval
-        description:
-          - Seconds between two scrapes of a TI.
-          - Defaults to the monitoring cluster's value, or V(30).
+        description: >-
+          Seconds between two scrapes of a TI. Defaults to the monitoring cluster's value. When unset, the job or export keeps its value,
+          and a new one gets 30.
         type: raw
       monitoring_ti_scrape_timeout: &ti_scrape_timeout
-        description:
-          - Seconds for one scrape of a TI. 0 means the interval, up to 25.
-          - Defaults to the monitoring cluster's value, or V(0).
+        description: >-
+          Seconds for one scrape of a TI. 0 means the interval, up to 25. Defaults to the monitoring cluster's value. When unset, the job or
+          export keeps its value.
         type: raw
       monitoring_ti_metrics_path: &ti_metrics_path
-        description: The path at which TIs serve their counters.
-        type: str
-        default: "{{ hostvars[_monitoring_source].monitoring_ti_metrics_path | default('/metrics') }}"
+        description: >-
+          The path at which TIs serve their counters. Defaults to the monitoring cluster's value. When unset, the job or export keeps its
+          value, and a new one gets /metrics.
+        type: raw
 
   tenants:
     short_description: Tell Prometheus which tenant and V-Net each VF belongs to
@@ -298,7 +289,7 @@ argument_specs:
         required: true
       monitoring_tenant_source:
         description: The name of the Netris controller that they are from. Other controllers' mappings stay.
-        type: str
+        type: raw
         default: "{{ inventory_hostname }}"
 
   export:
@@ -313,8 +304,8 @@ argument_specs:
       monitoring_export_targets:
         description:
           - Static targets under dcgm, node_exporter and dts, as in option targets of monitoring_export.
-          - Defaults to the monitoring cluster's value, or V({}).
-        type: dict
+          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+        type: raw
       monitoring_export_prometheus_version:
         description:
           - The major version of the Prometheus that reads the scrape jobs, V(2) or V(3).
@@ -349,13 +340,11 @@ argument_specs:
       monitoring_request_timeout: *request_timeout
       monitoring_expected_tis:
         description: The TIs that must have fresh samples, as host:port.
-        type: list
-        elements: str
+        type: raw
         default: []
       monitoring_expected_dpus:
         description: The DPUs that must have fresh samples, by dpu_instance.
-        type: list
-        elements: str
+        type: raw
         default: []
       monitoring_max_age:
         description:

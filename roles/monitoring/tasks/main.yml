@@ -10,7 +10,7 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   module_defaults:
     group/aifabric.telemetry.k8s: "{{ _monitoring_login }}"
-    aifabric.telemetry.monitoring_stack: "{{ _monitoring_stack_defaults }}"
+    aifabric.telemetry.monitoring_stack: "{{ _monitoring_stack_defaults | combine(_monitoring_settings) }}"
     aifabric.telemetry.monitoring_content: "{{ _monitoring_content_defaults }}"
   block:
     - name: Find the DTS services
@@ -34,40 +34,27 @@
         {{ 'up to %s s for each step of Helm and %s s for the stack' % (_monitoring_helm_timeout, _monitoring_wait_timeout) }}
       aifabric.telemetry.monitoring_stack:
         chart: "{{ _monitoring_chart | realpath if _monitoring_chart is file else _monitoring_chart }}"
-        chart_repository: "{{ monitoring_chart_repository }}"
-        chart_version: "{{ _monitoring_chart_version }}"
-        chart_ca_cert: "{{ monitoring_chart_ca_cert | default(omit, true) }}"
+        chart_repository: >-
+          {{ monitoring_chart_repository
+             | aifabric.telemetry.answer('monitoring_chart_repository', 'text', 'https://prometheus-community.github.io/helm-charts') }}
+        chart_version: "{{ monitoring_chart_version | aifabric.telemetry.answer('monitoring_chart_version', 'text', omit) }}"
+        chart_ca_cert: "{{ monitoring_chart_ca_cert | aifabric.telemetry.answer('monitoring_chart_ca_cert', 'text', omit) }}"
         chart_plain_http: "{{ _monitoring_chart_plain_http }}"
-        storage_class: "{{ monitoring_storage_class }}"
-        storage_size: "{{ monitoring_storage_size }}"
-        node_selector: "{{ monitoring_node_selector }}"
-        tolerations: "{{ monitoring_tolerations }}"
-        service_type: "{{ monitoring_service_type }}"
-        node_exporter: "{{ _monitoring_node_exporter }}"
-        kube_state_metrics: "{{ _monitoring_kube_state_metrics }}"
-        retention: "{{ monitoring_retention }}"
-        image_registry: "{{ _monitoring_image_registry | default(omit, true) }}"
-        image_pull_secrets: "{{ monitoring_image_pull_secrets }}"
-        grafana_password: "{{ monitoring_grafana_password | default(omit, true) }}"
-        grafana_password_version: "{{ _monitoring_grafana_password_version | default(omit, true) }}"
-        alert_receivers: "{{ monitoring_alert_receivers }}"
-        shards: "{{ monitoring_shards }}"
-        global_query_url: "{{ monitoring_global_query_url | default(omit, true) }}"
-        remote_write: "{{ monitoring_remote_write }}"
-        values: "{{ monitoring_values }}"
+        dpu_count: "{{ _monitoring_dts.dpus | length }}"
+        ti_host_count: "{{ groups['ufm_telemetry'] | default([]) | length }}"
         wait_timeout: "{{ _monitoring_wait_timeout }}"
       register: _monitoring_stack
 
     - name: Add the scrape jobs, rules and dashboards, and wait for Prometheus to load them for up to {{ _monitoring_wait_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_content:
-        dts_services: "{{ _monitoring_dts.services }}"
+        dts_services: "{{ _monitoring_dts.services or omit }}"
         exporters: "{{ _monitoring_exporters }}"
-        exporter_scrape_interval: "{{ _monitoring_exporter_scrape_interval }}"
+        exporter_scrape_interval: "{{ monitoring_exporter_scrape_interval | aifabric.telemetry.answer('monitoring_exporter_scrape_interval', 'int', omit) }}"
         rules: "{{ _monitoring_bundle.rules }}"
         dashboards: "{{ _monitoring_bundle.dashboards }}"
-        dashboard_folder: "{{ monitoring_dashboard_folder }}"
-        dts_discovery: "{{ _monitoring_dts_discovery }}"
-        dts_scrape_interval: "{{ _monitoring_dts_scrape_interval }}"
-        dts_scrape_timeout: "{{ _monitoring_dts_scrape_timeout | int or omit }}"
+        dashboard_folder: "{{ monitoring_dashboard_folder | aifabric.telemetry.answer('monitoring_dashboard_folder', 'text', 'AI Fabric') }}"
+        dts_discovery: "{{ monitoring_dts_discovery | aifabric.telemetry.answer('monitoring_dts_discovery', 'text', omit, choices=['endpointslice', 'srv']) }}"
+        dts_scrape_interval: "{{ monitoring_dts_scrape_interval | aifabric.telemetry.answer('monitoring_dts_scrape_interval', 'int', omit) }}"
+        dts_scrape_timeout: "{{ monitoring_dts_scrape_timeout | aifabric.telemetry.answer('monitoring_dts_scrape_timeout', 'int', omit) }}"
         wait_timeout: "{{ _monitoring_wait_timeout }}"
       register: _monitoring_added

@@ -11,10 +11,10 @@
   block:
     - name: Update the TI targets, and wait for Prometheus to load them for up to {{ _monitoring_wait_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_content:
-        ti_hosts: "{{ monitoring_ti_hosts }}"
-        ti_scrape_interval: "{{ _monitoring_ti_scrape_interval }}"
-        ti_scrape_timeout: "{{ _monitoring_ti_scrape_timeout | int or omit }}"
-        ti_metrics_path: "{{ monitoring_ti_metrics_path }}"
+        ti_hosts: "{{ _monitoring_ti_hosts }}"
+        ti_scrape_interval: "{{ monitoring_ti_scrape_interval | aifabric.telemetry.answer('monitoring_ti_scrape_interval', 'int', omit) }}"
+        ti_scrape_timeout: "{{ monitoring_ti_scrape_timeout | aifabric.telemetry.answer('monitoring_ti_scrape_timeout', 'int', omit) }}"
+        ti_metrics_path: "{{ monitoring_ti_metrics_path | aifabric.telemetry.answer('monitoring_ti_metrics_path', 'text', omit) }}"
         wait_timeout: "{{ _monitoring_wait_timeout }}"
       register: _monitoring_registered
 

@@ -18,7 +18,7 @@
 
     - name: Tell Prometheus whose each VF is, and wait for it to load that for up to {{ _monitoring_wait_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_tenants:
-        source: "{{ monitoring_tenant_source }}"
+        source: "{{ monitoring_tenant_source | aifabric.telemetry.answer('monitoring_tenant_source', 'text', inventory_hostname) }}"
         vfs: "{{ monitoring_tenant_vfs }}"
         dpus: "{{ _monitoring_dts.dpus }}"
         interval: "{{ _monitoring_tenant_interval }}"

@@ -7,6 +7,7 @@ import pytest
 from tests.lab.cluster.api import Api, ca_file, kubeconfig
 from tests.lab.core import eventually
 from tests.lab.monitoring import Monitoring, chart_archive, helm_repository, oci_registry
+from tests.lab.monitoring.charts import chart_version
 
 RELEASE = NAMESPACE = "kube-prometheus-stack"
 SERVICE = f"{RELEASE}-prometheus"
@@ -60,7 +61,7 @@ def test_prometheus_scrapes_what_it_selects_and_answers_through_the_proxy(lab, m
 def test_helm_pulls_the_chart_from_each_source(lab, tmp_path):
     with helm_repository() as url, oci_registry() as plain, oci_registry(tls=lab) as secure:
         for source in ([RELEASE, "--repo", url], [plain, "--plain-http"], [secure, "--ca-file", ca_file(lab)]):
-            helm("pull", *source, "--version", "70.4.1", "--destination", tmp_path)
-            pulled = tmp_path / "kube-prometheus-stack-70.4.1.tgz"
+            helm("pull", *source, "--version", chart_version(), "--destination", tmp_path)
+            pulled = tmp_path / chart_archive().name
             assert pulled.read_bytes() == chart_archive().read_bytes()
             pulled.unlink()

@@ -81,6 +81,7 @@ def test_credentials_stay_out_of_helm_and_every_image_is_mirrored(api, stack):
     assert prometheus(api)["retentionSize"] == "8192MiB"
     assert any("prometheus-config-reloader:" in image for image in result["images"])
     assert all(image.startswith("mirror.example:5000/all/") for image in result["images"])
+    assert not run("monitoring_stack", **stack)["changed"]
     again = run("monitoring_stack", check=True, **stack, **EXTRAS)
     assert (again["changed"], again["images"]) == (False, result["images"])
 
@@ -97,7 +98,7 @@ def test_claims_grow_in_place_and_dropped_credentials_go(lab, api, stack):
     before, mark = claims(api), audit_mark(lab)
     assert run("monitoring_stack", check=True, **stack, storage_size="20Gi")["changed"]
     assert writes(lab, since=mark) == []
-    run("monitoring_stack", **stack, storage_size="20Gi")
+    run("monitoring_stack", **stack, storage_size="20Gi", alert_receivers=[], remote_write=[])
     assert claims(api) == dict.fromkeys(before, "20Gi")
     assert prometheus(api)["retentionSize"] == "16384MiB"
     assert secret(api, "alert-receivers") is None

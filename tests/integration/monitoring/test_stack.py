@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import json
+import re
 import tempfile
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from tests.lab.cluster.api import CRDS, audit_mark, ca_file, kubeconfig, writes
 from tests.lab.core import eventually
 from tests.lab.monitoring import helm_repository, oci_registry
+from tests.lab.monitoring.charts import chart_version
 from tests.modules import fail, run
 
 NAME = "kube-prometheus-stack"
@@ -101,7 +103,7 @@ def test_a_taken_node_port_is_refused(lab, monitoring, stack):
     spec = {"type": "NodePort", "ports": [{"port": 80, "nodePort": 30090}]}
     mark = audit_mark(lab)
     with existing(monitoring.api, {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"}, "spec": spec}):
-        assert "already allocated" in fail("monitoring_stack", **stack)["msg"]
+        assert "already allocated" in fail("monitoring_stack", **stack, service_type="NodePort")["msg"]
     assert writes(lab, since=mark) == []
 
 
@@ -127,15 +129,16 @@ def test_install_from_a_repository_with_the_given_identity(lab, monitoring, stac
             "ca_cert": ca_file(lab).name,
             "chart": NAME,
             "chart_repository": url,
-            "chart_version": "v70.4.1",
+            "chart_version": f"v{chart_version()}",
         }
         assert "could not fetch" in fail("monitoring_stack", **{**remote, "chart_version": "1.2.3"})["msg"]
         result = run("monitoring_stack", **remote)
-    assert (result["changed"], result["revision"], result["chart_version"]) == (True, 1, "70.4.1")
+    assert (result["changed"], result["revision"], result["chart_version"]) == (True, 1, chart_version())
     assert len(password(monitoring.api)) >= 24
     assert password(monitoring.api) not in json.dumps(result)
     assert not list(tmp_path.glob("aifabric-helm-*"))
     assert not run("monitoring_stack", **remote)["changed"], "the repository is gone, and not needed"
+    assert not run("monitoring_stack", **{**remote, "chart_version": None})["changed"]
     assert monitoring.revisions(NAME, NAME) == [{"revision": 1, "status": "deployed"}]
 
 
@@ -155,10 +158,28 @@ def test_the_objects_have_the_storage_placement_and_services_of_the_guide(monito
     for name, pod in zip(names, servers):
         term = pod["affinity"]["podAntiAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"][0]
         assert set(term["podAffinityTerm"]["labelSelector"]["matchExpressions"][0]["values"]) == set(names) - {name}
-        assert api.get(f"{CORE}/services/{NAME}-{name}")["spec"]["type"] == "NodePort"
+        assert api.get(f"{CORE}/services/{NAME}-{name}")["spec"]["type"] == (
+            "NodePort" if name == "grafana" else "ClusterIP"
+        )
+    assert servers[0]["resources"] == {"requests": {"cpu": "250m", "memory": "1Gi"}, "limits": {"memory": "4Gi"}}
+    assert {"name": "FOLDER_ANNOTATION", "value": "grafana_folder"} in servers[2]["containers"][0]["env"]
     assert f"{NAME}-grafana-admin" in json.dumps(grafana)
     assert api.list(f"{APPS}/daemonsets") == []
     assert len(api.list(f"{APPS}/deployments")) == 1
+
+
+def test_no_alert_waits_for_a_part_of_the_control_plane_and_the_api_server_is_filtered(monitoring):
+    rules = json.dumps(monitoring.api.list(f"{OPERATED}/prometheusrules"))
+    assert re.findall(r"Kube(?:Proxy|Scheduler|ControllerManager)Down|etcdMembersDown", rules) == []
+    (rule,) = monitoring.api.get(f"{OPERATED}/servicemonitors/{NAME}-apiserver")["spec"]["endpoints"][0][
+        "metricRelabelings"
+    ]
+    names = [
+        "apiserver_request_total",
+        "apiserver_request_duration_seconds_bucket",
+        "etcd_request_duration_seconds_bucket",
+    ]
+    assert (rule["action"], [name for name in names if re.fullmatch(rule["regex"], name)]) == ("keep", names[:1])
 
 
 def test_changed_values_from_a_registry_make_one_revision(lab, monitoring, stack):
@@ -183,13 +204,14 @@ def test_a_release_of_someone_else_is_left_alone(lab, monitoring, login, stack):
     mark = audit_mark(lab)
     attached = run("monitoring_stack", **stack, helm_binary="no-such-helm")
     assert (attached["changed"], attached["attached"]) == (False, {"namespace": NAME, "name": f"{NAME}-prometheus"})
+    assert "cannot be applied: retention" in fail("monitoring_stack", **stack, retention="90d")["msg"]
     assert "Set adopt" in fail("monitoring_stack", **stack, mode="install")["msg"]
     assert not run("monitoring_stack", state="absent", purge_data=True, **login)["changed"]
     assert writes(lab, since=mark) == []
-    assert run("monitoring_stack", **stack, values=VALUES, adopt=True)["reasons"] == ["adopted"]
+    assert run("monitoring_stack", **stack, adopt=True)["reasons"] == ["adopted"]
 
 
-def test_remove_keeps_the_data_until_it_is_purged(monitoring, login):
+def test_remove_keeps_the_data_until_it_is_purged(monitoring, login, stack):
     api = monitoring.api
     eventually(lambda: len(claims(api)) == 3, "three claims", 10)
     spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
@@ -198,6 +220,8 @@ def test_remove_keeps_the_data_until_it_is_purged(monitoring, login):
     assert monitoring.revisions(NAME, NAME) == []
     assert (len(claims(api)), bool(password(api))) == (4, True)
     assert not run("monitoring_stack", state="absent", **login)["changed"]
+    again = run("monitoring_stack", check=True, **stack)["diff"]["after"]["values"]
+    assert again["prometheus"]["prometheusSpec"]["retention"] == "3d"
     assert len(run("monitoring_stack", state="absent", purge_data=True, **login)["purged"]) == 4
     assert ([claim["metadata"]["name"] for claim in claims(api)], password(api)) == (["theirs"], None)
     assert api.get(SCRAPE_CRD)

@@ -20,6 +20,8 @@ from tests.lab.core import CONTROLLER_ADDRESS, ROOT
 
 NAME = "kube-prometheus-stack"
 SOURCE = Path(__file__).with_name("chart")
+# The values and Secrets of a release as the collection's first version made it, after one password rotation.
+FIRST_RELEASE = json.loads(Path(__file__).with_name("first_release.json").read_text())
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 
 
@@ -41,6 +43,10 @@ def chart_archive(version=None):
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=60)
             Path(scratch, archive.name).replace(archive)
     return archive
+
+
+def chart_version():
+    return _metadata(chart_archive())["version"]
 
 
 def repacked(archive, target, *, note=None):

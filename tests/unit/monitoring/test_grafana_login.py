@@ -12,6 +12,7 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.graf
     USER,
     Wish,
 )
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import merge
 
 wishes = st.sampled_from([Wish(), Wish(version="1"), Wish(version="2"), Wish("synthetic-a"), Wish("synthetic-b")])
 
@@ -39,14 +40,32 @@ def test_wherever_runs_stop_the_secret_holds_the_working_password(runs):
         assert not plan(secret, wish, "unused").writes
 
 
-@pytest.mark.parametrize(("status", "starts"), [(0, "started\n"), (1, "")])
-def test_the_server_starts_only_after_the_reset(tmp_path, status, starts):
-    """The real shell, with a stand-in for Grafana's program that repeats its input."""
-    program = tmp_path / "grafana"
-    program.write_text(f'#!/bin/sh\nread -r line; printf "%s\\n" "$line"; exit {status}\n')
-    program.chmod(0o755)
+@pytest.mark.parametrize("has_script", [True, False], ids=["image with a shell", "distroless image"])
+@pytest.mark.parametrize("status", [0, 1])
+def test_the_server_starts_only_after_the_reset(tmp_path, status, has_script):
+    """A real shell with no other program on its path, and a stand-in for Grafana's that repeats its input."""
+    programs = {
+        "grafana": f'[ "$1" = server ] && echo server && exit; read -r line; printf "%s\\n" "$line"; exit {status}'
+    }
+    if has_script:
+        programs["run.sh"] = "echo script"
+    for name, text in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / name).chmod(0o755)
     password = "-n $(a) %s \\n 'synthetic'"
-    script = grafana_login.RESET_AND_START.replace("/run.sh", "/bin/echo started")
+    script = grafana_login.RESET_AND_START.replace("/run.sh", f"{tmp_path}/run.sh")
     environment = {"PATH": str(tmp_path), "GF_SECURITY_ADMIN_PASSWORD": password}
     done = subprocess.run(["/bin/sh", "-c", script], env=environment, capture_output=True, text=True, timeout=10)
-    assert done.stdout == f"{password}\n{starts}"
+    started = [] if status else ["script" if has_script else "server"]
+    assert (done.stdout.splitlines(), done.returncode) == ([password, *started], status)
+
+
+def test_a_rotation_brings_its_shell_beside_the_users_containers_and_can_be_taken_out_again():
+    asked = {"global": {"imageRegistry": "mirror.example"}, "grafana": {"extraInitContainers": [{"name": "theirs"}]}}
+    rotated = merge(asked, grafana_login.values(plan({"data": encode({PASSWORD: "a"})}, Wish(version="1"), "b"), asked))
+    grafana = rotated["grafana"]
+    theirs, ours = grafana["extraInitContainers"]
+    assert (theirs, ours["image"].partition("/")[0]) == ({"name": "theirs"}, "mirror.example")
+    assert ours["command"][-1] == grafana["command"][0]
+    assert ours["volumeMounts"] == grafana["extraEmptyDirMounts"]
+    assert grafana_login.without_rotation(rotated) == asked

@@ -7,12 +7,9 @@ from hypothesis import strategies as st
 from ansible_collections.aifabric.telemetry.plugins.module_utils import secrets
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import (
-    Settings,
-    chart_values,
-    merge,
-    same,
-)
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import Settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import given as given_settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import chart_values, merge, same
 
 STACK = Stack("n", "r")
 keys = st.sampled_from(["grafana", "prometheus", "service", "type", "password", "x"])
@@ -49,10 +46,10 @@ def test_a_password_of_the_user_is_not_overruled():
     assert "admin" not in chart_values(Settings(), {"grafana": {"adminPassword": "synthetic"}}, STACK)["grafana"]
 
 
-@pytest.mark.parametrize("size", ["10", "10GB", "0Gi", "-1Gi", ""])
+@pytest.mark.parametrize("size", ["10", "10GB", "0Gi", "-1Gi"])
 def test_a_bad_size_is_refused(size):
     with pytest.raises(InvalidInput, match="storage_size"):
-        Settings(storage_size=size)
+        given_settings({"storage_size": size})
 
 
 def test_our_own_values_show_in_full():
@@ -66,6 +63,7 @@ def test_our_own_values_show_in_full():
         ({"retention": "10"}, "retention"),
         ({"retention": "0d"}, "retention"),
         ({"image_registry": "https://mirror.example"}, "without scheme"),
+        ({"alertmanager_external_url": "alerts.example"}, "http or https"),
         ({"shards": 0}, "1 or more"),
         ({"shards": 2}, "global_query_url"),
         ({"global_query_url": "http://user:SYNTHETIC@query.example"}, "without a login"),
@@ -76,7 +74,7 @@ def test_our_own_values_show_in_full():
 )
 def test_bad_settings_are_refused(settings, cause):
     with pytest.raises(InvalidInput, match=cause) as refusal:
-        chart_values(Settings(**settings), {}, STACK)
+        chart_values(Settings(**given_settings(settings)), {}, STACK)
     assert "SYNTHETIC" not in str(refusal.value)
 
 
@@ -90,4 +88,13 @@ def test_shards_in_the_values_need_the_global_endpoint_too():
 
 def test_receivers_do_not_silently_replace_the_users_configuration():
     with pytest.raises(InvalidInput, match="conflicts with Alertmanager's config"):
-        chart_values(Settings(alert_receivers=[{"name": "a"}]), {"alertmanager": {"config": {"route": {}}}}, STACK)
+        chart_values(Settings(has_receivers=True), {"alertmanager": {"config": {"route": {}}}}, STACK)
+
+
+def test_only_grafana_which_has_a_login_is_reachable_unless_the_user_asks():
+    def types(**options):
+        values = chart_values(Settings(**given_settings(options)), {}, STACK)
+        return [values[server]["service"]["type"] for server in ("prometheus", "alertmanager", "grafana")]
+
+    assert types() == ["ClusterIP", "ClusterIP", "NodePort"]
+    assert types(service_type="LoadBalancer") == ["LoadBalancer"] * 3

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, NotYet
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import volumes
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import Settings, chart_values
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import Settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import given as given_settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import chart_values
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.volumes import Storage, size_of
 
 sizes = st.builds("{}{}".format, st.integers(1, 40), st.sampled_from(["G", "Gi", ".5Gi"]))
@@ -25,7 +27,7 @@ def classes(expands):
 
 def plan(storage, spec=None, **settings):
     overrides = {"prometheus": {"prometheusSpec": spec or {}}}
-    return volumes.plan(chart_values(Settings(**settings), overrides, Stack("n", "r")), storage)
+    return volumes.plan(chart_values(Settings(**given_settings(settings)), overrides, Stack("n", "r")), storage)
 
 
 def limit(todo):

@@ -72,3 +72,17 @@ nodeExporter:
 
 kubeStateMetrics:
   enabled: true
+
+kubeApiServer:
+  enabled: true
+  serviceMonitor:
+    metricRelabelings: []
+
+kubeControllerManager:
+  enabled: true
+
+kubeScheduler:
+  enabled: true
+
+kubeProxy:
+  enabled: true

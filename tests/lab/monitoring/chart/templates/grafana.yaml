@@ -20,6 +20,15 @@ spec:
       annotations: {{ toJson . }}
       {{- end }}
     spec:
+      {{- with $grafana.extraInitContainers }}
+      initContainers: {{ tpl (toJson .) $ }}
+      {{- end }}
+      {{- with $grafana.extraEmptyDirMounts }}
+      volumes:
+        {{- range . }}
+        - {name: {{ .name }}, emptyDir: {}}
+        {{- end }}
+      {{- end }}
       containers:
         {{- with $grafana.sidecar.dashboards }}
         {{- if .enabled }}
@@ -38,8 +47,9 @@ spec:
         {{- end }}
         - name: grafana
           image: {{ include "image" (list . "docker.io" "grafana/grafana:11.6.0") }}
-          {{- with $grafana.command }}
-          command: {{ toJson . }}
+          {{- include "given" (pick $grafana "command" "resources") | indent 10 }}
+          {{- with $grafana.extraEmptyDirMounts }}
+          volumeMounts: {{ toJson . }}
           {{- end }}
           env:
             - name: GF_SECURITY_ADMIN_USER
@@ -48,6 +58,9 @@ spec:
             - name: GF_SECURITY_ADMIN_PASSWORD
               valueFrom:
                 secretKeyRef: {name: {{ $secret }}, key: {{ $grafana.admin.passwordKey }}}
+            {{- range $key, $value := $grafana.env }}
+            - {name: {{ $key }}, value: {{ quote $value }}}
+            {{- end }}
       {{- include "pod" (list . $grafana) | indent 6 }}
   {{- if $grafana.useStatefulSet }}
   serviceName: {{ $name }}-headless

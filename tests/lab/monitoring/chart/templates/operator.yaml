@@ -17,6 +17,7 @@ spec:
       containers:
         - name: {{ .Chart.Name }}
           image: {{ include "image" (list . "quay.io" "prometheus-operator/prometheus-operator:v0.81.0") }}
+          {{- include "given" (pick .Values.prometheusOperator "resources") | indent 10 }}
           args:
             - --prometheus-config-reloader={{ include "image" (list . "quay.io" "prometheus-operator/prometheus-config-reloader:v0.81.0") }}
       {{- include "pod" (list . .Values.prometheusOperator) | indent 6 }}
