@@ -419,7 +419,7 @@ job_templates:
             choices: [ufm_telemetry, utm, dts, monitoring]
             variable: telemetry_remove
             question_name: Parts
-            question_description: They leave all hosts unless you set a limit.
+            question_description: They leave all hosts unless you set a limit. To drop a host, choose only ufm_telemetry, since utm goes even if it has members.
 
 workflow_job_templates:
   - name: Fabric rollout

@@ -12,9 +12,7 @@
   vars_files:
     - vars/hosts.yml
   vars:
-    # A blank answer hides the inventory's value, which may name less than the default does.
-    _answered: "{{ telemetry_remove | default(none) | aifabric.telemetry.answer('telemetry_remove', 'raw') }}"
-    _asked: "{{ query('aifabric.telemetry.inventory_value', 'telemetry_remove')[0] if telemetry_remove is defined and _answered == '' else _answered }}"
+    _asked: "{{ telemetry_remove | default(none) | aifabric.telemetry.answer('telemetry_remove', 'raw') }}"
     _parts: >-
       {{ _asked
       | aifabric.telemetry.answer('telemetry_remove', 'list', ['ufm_telemetry', 'utm'], choices=['ufm_telemetry', 'utm', 'dts', 'monitoring']) }}
@@ -29,11 +27,19 @@
 
     - name: Check the answers, and say what goes
       ansible.builtin.debug:
-        msg: "Parts to remove: {{ _parts | join(', ') or 'none' }}. Their data {{ 'is deleted too' if _purges else 'stays' }}."
+        msg: >-
+          Parts to remove: {{ _parts | join(', ') or 'none' }}. Their data {{ 'is to be deleted too' if _purges else 'stays' }}.{{
+          ' UTM goes only if it has no members left.' if _asked == '' else '' }}
       run_once: true  # noqa: run-once[task]
 
     - name: Remove
       block:
+        - name: Check UTM
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.utm
+            tasks_from: remove_check
+          when: "'utm_hosts' in group_names and 'utm' in _parts and 'ufm_telemetry' in _parts"
+
         - name: Remove the telemetry instances
           ansible.builtin.include_role:
             name: aifabric.telemetry.ufm_telemetry
@@ -48,6 +54,8 @@
           ansible.builtin.include_role:
             name: aifabric.telemetry.utm
             tasks_from: remove
+          vars:
+            utm_keep_with_members: "{{ _asked == '' }}"
           when: "'utm_hosts' in group_names and 'utm' in _parts"
 
         - name: Stop exposing DTS

@@ -3,10 +3,10 @@ from __future__ import annotations
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import TelemetryError
-from ..module_utils.ufm.routes import Json, planned_route, route
+from ..module_utils.ufm.routes import Json, leaving_route, planned_route, route
 from ..plugin_utils.task_inventory import TaskInventory
 
-OPTIONS = {"instances": {"type": "list", "elements": "dict"}, "plan": {"type": "dict"}}
+OPTIONS = {"instances": {"type": "list", "elements": "dict"}, "plan": {"type": "dict"}, "removal": {"type": "dict"}}
 
 
 class ActionModule(ActionBase):
@@ -19,6 +19,8 @@ class ActionModule(ActionBase):
         if options["plan"] is not None:
             return {"changed": False, "route": planned_route(inventory, options["plan"])}
         try:
+            if options["removal"] is not None:
+                return {"changed": False, "route": leaving_route(inventory, options["removal"])}
             return {"changed": False, "route": route(inventory, options["instances"])}
         except TelemetryError as error:
             return {"failed": True, "msg": str(error)}

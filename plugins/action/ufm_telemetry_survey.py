@@ -7,20 +7,17 @@ from typing import Any
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.errors import InvalidInput
 from ..module_utils.ufm.routes import Json, planned_route
+from ..plugin_utils.answers import answer
 from ..plugin_utils.plain import plain
 from ..plugin_utils.task_inventory import TaskInventory
 from . import ufm_telemetry_bringup, ufm_telemetry_instances
 
 OPTIONS = {"arguments": {"type": "dict", "required": True}, "prune": {"type": "bool", "default": False}}
 PASSED_ON = ("image", "diff", "warnings", "deprecations", "ansible_facts")  # from the result of the module
-# Those of the role's variables that have a type. The others are checked where they are read.
-VARIABLES: dict[str, Json] = {
-    "ufm_telemetry_instances": {"type": "list", "elements": "dict", "required": True},
-    "ufm_telemetry_settings": {"type": "dict"},
-    "ufm_telemetry_ulimits": {"type": "dict"},
-    "ufm_telemetry_options": {"type": "dict"},
-}
+# The one variable of the role that has a type. The others are checked where they are read.
+VARIABLES: dict[str, Json] = {"ufm_telemetry_instances": {"type": "list", "elements": "dict", "required": True}}
 
 
 class ActionModule(ActionBase):
@@ -29,14 +26,18 @@ class ActionModule(ActionBase):
         _, options = self.validate_argument_spec(OPTIONS)
         task_vars = task_vars or {}
         inventory = TaskInventory(task_vars, self._templar)
-        given = {name: plain(inventory.own(name)) for name in VARIABLES if name in task_vars}
+        given = {name: value for name in VARIABLES if (value := answer(inventory.own(name), name, "raw")) != ""}
         checked = ArgumentSpecValidator(VARIABLES).validate(given)
         if checked.error_messages:
             return {"failed": True, "msg": "\n".join(["Validation of arguments failed:", *checked.error_messages])}
+        try:
+            further = answer(inventory.own("ufm_telemetry_options"), "ufm_telemetry_options", "mapping", {})
+        except InvalidInput as error:
+            return {"failed": True, "msg": str(error)}
 
         arguments = {
             **plain(options["arguments"]),
-            **(checked.validated_parameters["ufm_telemetry_options"] or {}),
+            **further,
             "instances": given["ufm_telemetry_instances"],
             "prune": options["prune"],
         }

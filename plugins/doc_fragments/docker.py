@@ -33,7 +33,8 @@ options:
       - V(rolled_back) goes back to the image, container options and ini that worked before the latest replacement.
         It changes nothing where that has been done, or where there is nothing to go back to. It ignores O(image) and
         O(settings).
-      - V(absent) removes our containers and keeps their data. It needs neither an image nor an HCA.
+      - V(absent) removes our containers and keeps their data. It needs neither an image nor an HCA. It is refused
+        for a container that was deployed under another O(data_root).
     type: str
     choices: [present, absent, staged, rolled_back]
     default: present
@@ -54,8 +55,8 @@ options:
   purge_data:
     description:
       - Also delete the configuration and data of what is removed, or was removed earlier.
-      - Only our own folders under O(data_root) are deleted. One behind a symbolic link, or with a mount in it, is
-        refused.
+      - Only folders under O(data_root) whose C(state.json) proves them ours are deleted. One behind a symbolic link,
+        or with a mount in it, is refused.
     type: bool
     default: false
   image:
@@ -73,26 +74,30 @@ options:
     choices: [missing, never]
     default: missing
   devices:
-    description: The devices to pass in, each as C(/HOST_PATH[:/CONTAINER_PATH][:rwm]).
+    description:
+      - The devices to pass in, each as C(/HOST_PATH[:/CONTAINER_PATH][:rwm]).
+      - Not given, a new container gets C(/dev/infiniband), and any other keeps its own.
     type: list
     elements: str
-    default: [/dev/infiniband]
   volumes:
-    description: Further mounts, each as C(/HOST_PATH:/CONTAINER_PATH[:ro]). The host's path must exist.
+    description:
+      - Further mounts, each as C(/HOST_PATH:/CONTAINER_PATH[:ro]). The host's path must exist.
+      - Not given, a container keeps its own. An empty list takes them away.
     type: list
     elements: str
-    default: []
   license_dir:
-    description: A folder of the host to mount read-only at C(/opt/ufm/files/licenses).
+    description:
+      - A folder of the host to mount read-only at C(/opt/ufm/files/licenses).
+      - Not given, a container keeps its own. V(none) takes it away.
     type: path
   log_max_size:
-    description: The size at which a container's log is rotated, in C(k), C(m) or C(g).
+    description:
+      - The size at which a container's log is rotated, in C(k), C(m) or C(g).
+      - Not given, a new container gets V(10m), and any other keeps its own.
     type: str
-    default: 10m
   log_max_files:
-    description: How many log files a container keeps.
+    description: How many log files a container keeps. Not given, it is 3 for a new one, and any other keeps its own.
     type: int
-    default: 3
   install_packages:
     description: Install the distribution's C(python3-docker), with apt or dnf, where the SDK cannot be imported.
     type: bool

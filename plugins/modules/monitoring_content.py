@@ -209,6 +209,11 @@ exporters:
       type: str
   sample:
     - {name: dcgm, namespace: gpu-operator, state: scraped}
+removed_ti_hosts:
+  description: The hosts, in lower case, whose last TI target was removed, or would be.
+  returned: success
+  type: list
+  elements: str
 not_loaded:
   description: The scrape pools and rule groups that Prometheus does not show.
   returned: when the wait for them ran out

@@ -10,6 +10,8 @@ description:
     port serves samples. Where systemd is not running, the unit's command is started detached.
   - A TI is replaced only when its package, commands or settings differ. The new one is set up before the old one stops,
     and the old one comes back if the new one serves no samples.
+  - An option that is not given leaves an existing TI as it is, and comes back with a TI that was removed without a
+    purge. The defaults that are named below are for new TIs.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
@@ -57,7 +59,7 @@ options:
     type: path
     default: /var/lib/managed_telemetry
   prune:
-    description: Remove those TIs of ours that O(instances) does not list, once the listed ones work.
+    description: Remove those TIs of ours that O(instances) does not list, once the listed ones work or are removed.
     type: bool
     default: false
   purge_data:
@@ -65,56 +67,51 @@ options:
     type: bool
     default: false
   sample_rate:
-    description: Seconds between samples.
+    description: Seconds between samples. A new TI gets 60.
     type: int
-    default: 60
   settings:
     description:
       - Further values for C(launch_ibdiagnet_config.ini) of every TI, by key, or by section and then key.
-      - A null value removes the key. A key that is no longer listed goes back to the package's default.
+      - A null value removes the key. A key that is no longer listed keeps its last value.
       - Values with a line break, a quote or C(;) are refused. C(m_key), tokens and passwords are never shown.
     type: dict
   listen_address:
-    description: The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
+    description:
+      - The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
+      - A new TI gets V(0.0.0.0).
     type: str
-    default: 0.0.0.0
   managed:
-    description: Whether UTM may pause the TIs and assign their ports. Otherwise it can only watch them.
+    description: Whether UTM may pause the TIs and assign their ports, as for a new TI, or can only watch them.
     type: bool
-    default: true
   dt_receiver:
-    description: Whether the TIs receive the switches' Distributed Telemetry on their HCAs.
+    description: Whether the TIs receive the switches' Distributed Telemetry on their HCAs. A new TI does not.
     type: bool
-    default: false
   common_data_dir:
-    description: A folder for the data of all TIs, with C(HOST-PORT/data) for each. Existing data is moved there.
+    description:
+      - A folder for the data of all TIs, with C(HOST-PORT/data) for each.
+      - Another value moves the data where there is room for it, and V(none) moves it back under O(data_root).
     type: path
   init_command:
     description:
       - The command that writes C(conf/launch_ibdiagnet_config.ini) and C(conf/supervisord.conf) into a new folder.
       - It runs in the package's folder. C({package_dir}), C({telemetry_dir}), C({data_dir}), C({hca}), C({port}) and
         C({sample_rate}) are filled in.
+      - A new TI gets C(./bin/initialize_telemetry.sh --telemetry-dir {telemetry_dir} --config
+        hca={hca};sample_rate={sample_rate};data_dir={data_dir}).
     type: list
     elements: str
-    default:
-      - ./bin/initialize_telemetry.sh
-      - --telemetry-dir
-      - "{telemetry_dir}"
-      - --config
-      - hca={hca};sample_rate={sample_rate};data_dir={data_dir}
   start_command:
-    description: The command that runs a TI, filled in like O(init_command). It must stay in the foreground.
+    description:
+      - The command that runs a TI, filled in like O(init_command). It must stay in the foreground.
+      - A new TI gets C(supervisord --nodaemon --configuration {telemetry_dir}/conf/supervisord.conf).
     type: list
     elements: str
-    default: [supervisord, --nodaemon, --configuration, "{telemetry_dir}/conf/supervisord.conf"]
   log_max_size:
-    description: The size at which Supervisor rotates each log, in C(k), C(m) or C(g).
+    description: The size at which Supervisor rotates each log, in C(k), C(m) or C(g). A new TI gets V(10m).
     type: str
-    default: 10m
   log_max_files:
-    description: How many files each log keeps, 2 or more.
+    description: How many files each log keeps, 2 or more. A new TI gets 3.
     type: int
-    default: 3
   install_packages:
     description: Install the distribution's C(supervisor) and C(python3-venv), with apt or dnf, where they are missing.
     type: bool
@@ -166,6 +163,11 @@ instances:
         - V(enable) when only its unit is written, and V(keep) for an unlisted TI that stays.
       type: str
     reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
+missed:
+  description: A sentence for each TI that was to go and runs as a container, which this module leaves running.
+  returned: with O(state=absent)
+  type: list
+  elements: str
 intents:
   description: By port, the states that a run still owes to UTM. See M(aifabric.telemetry.ufm_telemetry_intents).
   returned: success
@@ -218,30 +220,16 @@ OPTIONS: dict[str, dict[str, Any]] = {
     **preflight.OPTIONS,
     "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
     "prune": {"type": "bool", "default": False},
-    "sample_rate": {"type": "int", "default": 60},
-    "listen_address": {"type": "str", "default": "0.0.0.0"},
-    "managed": {"type": "bool", "default": True},
-    "dt_receiver": {"type": "bool", "default": False},
+    "sample_rate": {"type": "int"},
+    "listen_address": {"type": "str"},
+    "managed": {"type": "bool"},
+    "dt_receiver": {"type": "bool"},
     "common_data_dir": {"type": "path"},
     "package": {"type": "raw"},
     "package_content": {"type": "dict"},
     "package_path": {"type": "path"},
-    "init_command": {
-        "type": "list",
-        "elements": "str",
-        "default": [
-            "./bin/initialize_telemetry.sh",
-            "--telemetry-dir",
-            "{telemetry_dir}",
-            "--config",
-            "hca={hca};sample_rate={sample_rate};data_dir={data_dir}",
-        ],
-    },
-    "start_command": {
-        "type": "list",
-        "elements": "str",
-        "default": ["supervisord", "--nodaemon", "--configuration", "{telemetry_dir}/conf/supervisord.conf"],
-    },
+    "init_command": {"type": "list", "elements": "str"},
+    "start_command": {"type": "list", "elements": "str"},
 }
 
 

@@ -11,6 +11,7 @@ description:
   - A TI is recreated only when its image, container options or ini differ from those that it was started with.
   - A TI that has served samples and now answers without any may have been paused by UTM. It is left alone, with a
     warning.
+  - An option that is not given leaves an existing TI as it is. The defaults that are named below are for new TIs.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers
 extends_documentation_fragment:
@@ -38,7 +39,7 @@ options:
         description: Like O(settings), for this TI alone, and overriding it.
         type: dict
   prune:
-    description: Remove those TIs of ours that O(instances) does not list, once the listed ones work.
+    description: Remove those TIs of ours that O(instances) does not list, once the listed ones work or are removed.
     type: bool
     default: false
   sample_rate:
@@ -47,17 +48,18 @@ options:
   managed:
     description:
       - Whether UTM may direct the TIs. When false they only show their statistics, and UTM monitors them as unmanaged.
-      - Not given, it counts as true, unless the ini of an adopted TI says otherwise.
+      - A new TI is managed, and so is an adopted one unless its ini says otherwise.
     type: bool
   dt_receiver:
     description:
       - Whether each TI receives Distributed Telemetry from switches, on its own HCA.
-      - Not given, it counts as false, and an adopted TI keeps what it had.
+      - A new TI does not.
     type: bool
   common_data_dir:
     description:
       - A folder for the data of all TIs, each in C(HOSTNAME-PORT/data), in place of C(ti/PORT/data) under O(data_root).
-      - Setting, changing or dropping it moves the data while the TI is stopped, which takes time between file systems.
+      - Another value moves the data while the TI is stopped, and V(none) moves it back. Between file systems that takes
+        time, and is refused where there is no room.
       - O(purge_data) deletes there only the folders that a TI's record lists and that are marked as that TI's.
     type: path
   settings:
@@ -71,7 +73,7 @@ options:
   listen_address:
     description:
       - The IP address that the TIs listen on. Use V(::) where they are reached over IPv6.
-      - Not given, it is V(0.0.0.0), and an adopted TI keeps its own.
+      - A new TI gets V(0.0.0.0).
     type: str
   init_command:
     description:
@@ -81,9 +83,10 @@ options:
     elements: str
     default: [/get_collectx_configs.sh, "sample_rate={sample_rate};hca={hca}"]
   ulimits:
-    description: The containers' limits by name, each a number or C(SOFT:HARD). It replaces the whole default.
+    description:
+      - All of the containers' limits by name, each a number or C(SOFT:HARD).
+      - A new TI gets a C(memlock) of -1 and a C(stack) of 67108864.
     type: dict
-    default: {memlock: -1, stack: 67108864}
 """
 
 EXAMPLES = r"""
@@ -97,10 +100,10 @@ EXAMPLES = r"""
       retention_age: 30d
   become: true
 
-- name: Take over a TI that the vendor's script started, with its image, settings and data
+- name: Take over a TI that the vendor's script started, with its data, when run with -e take_over=true
   aifabric.telemetry.ufm_telemetry_instances:
     instances: [{port: 8123}]
-    adopt: true
+    adopt: "{{ take_over | default(false) }}"
   become: true
 
 - name: Undo its latest replacement
@@ -132,6 +135,11 @@ instances:
         - With O(state=staged) it is V(none) or V(keep), and the reasons tell what a deployment would find.
       type: str
     reasons: {description: Why., type: list, elements: str, sample: ["settings differ: sample_rate"]}
+missed:
+  description: A sentence for each TI that was to go and runs from the bring-up package, and so stays.
+  returned: with O(state=absent)
+  type: list
+  elements: str
 intents:
   description: By port, the states that a run still owes to UTM. See M(aifabric.telemetry.ufm_telemetry_intents).
   returned: success
@@ -195,7 +203,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "elements": "str",
         "default": ["/get_collectx_configs.sh", "sample_rate={sample_rate};hca={hca}"],
     },
-    "ulimits": {"type": "dict", "default": {"memlock": -1, "stack": 67108864}},
+    "ulimits": {"type": "dict"},
 }
 
 

@@ -23,6 +23,11 @@ options:
       - Instead of O(instances), the whole result of that module in check mode, failed or not.
       - Faults are then returned, and do not fail the task.
     type: dict
+  removal:
+    description:
+      - Instead of O(instances), the result of that module with C(state=absent) in check mode.
+      - The members are then those that leave, and C(scrape) and C(intents) are for those that stay.
+    type: dict
 """
 
 EXAMPLES = r"""
@@ -50,5 +55,6 @@ route:
     ready: {description: "With O(plan), whether the host has no work.", type: bool}
     fabrics: {description: "With O(plan), the fabric of each HCA.", type: dict}
     intents: {description: "With O(plan), the states that an earlier run still owes to UTM.", type: dict}
+    staying: {description: "With O(removal), the instances that stay.", type: list, elements: str}
     scrape: {description: The host as an item of C(ti_hosts) in M(aifabric.telemetry.monitoring_content)., type: dict}
 """

@@ -80,6 +80,16 @@ previous:
   returned: success
   type: list
   elements: dict
+removed:
+  description: The URLs of the members that were removed, or would be.
+  returned: success
+  type: list
+  elements: str
+matched_hosts:
+  description: Those of O(absent_hosts) that had a member.
+  returned: success
+  type: list
+  elements: str
 settled:
   description: The URLs of those members concerned that did reach their state.
   returned: when others did not

@@ -67,9 +67,17 @@ options:
     elements: str
     default: [/init.sh]
   ulimits:
-    description: The container's limits by name, each a number or C(SOFT:HARD).
+    description: The container's limits by name, each a number or C(SOFT:HARD). When it is not given, UTM keeps its own.
     type: dict
-    default: {}
+  keep_with_members:
+    description: With O(state=absent), leave a UTM that has members, or whose members cannot be read, and warn.
+    type: bool
+    default: false
+  leaving_members:
+    description: In check mode, the URLs of the members that a real run would have removed by now.
+    type: list
+    elements: str
+    default: []
 """
 
 EXAMPLES = r"""
@@ -84,9 +92,9 @@ EXAMPLES = r"""
     switch_image: /srv/images/switch-telemetry.tar
   become: true
 
-- name: Take over the UTM that the vendor's script started
+- name: Take over the UTM that the vendor's script started, when run with -e take_over=true
   aifabric.telemetry.utm_server:
-    adopt: true
+    adopt: "{{ take_over | default(false) }}"
   become: true
 
 - name: Undo the latest upgrade
@@ -94,10 +102,10 @@ EXAMPLES = r"""
     state: rolled_back
   become: true
 
-- name: Remove UTM with its configuration and data
+- name: Remove UTM, and with -e delete_data=true its configuration and data
   aifabric.telemetry.utm_server:
     state: absent
-    purge_data: true
+    purge_data: "{{ delete_data | default(false) }}"
   become: true
 """
 
@@ -109,9 +117,13 @@ container:
   sample: aifabric-utm
 action:
   description:
-    - V(none), V(create), V(start), V(recreate), V(adopt), V(roll_back) or V(remove). Check mode returns the same.
+    - V(none), V(create), V(start), V(recreate), V(adopt), V(roll_back), V(remove) or V(keep), also in check mode.
     - With O(state=staged) it is V(none), and the reasons tell what a deployment would find.
   returned: success
+  type: str
+note:
+  description: Why UTM stays, and how to remove it.
+  returned: when the action is V(keep)
   type: str
 reasons:
   description: Why.
@@ -169,7 +181,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
     **{name: spec for name, spec in UTM_OPTIONS.items() if name not in ("timeout", "use_proxy")},
     "url": {"type": "str", "default": "http://127.0.0.1:8888"},
     "init_command": {"type": "list", "elements": "str", "default": ["/init.sh"]},
-    "ulimits": {"type": "dict", "default": {}},
+    "ulimits": {"type": "dict"},
+    "keep_with_members": {"type": "bool", "default": False},
+    "leaving_members": {"type": "list", "elements": "str", "default": []},
 }
 
 

@@ -1,1 +1,1 @@
-from tests.lab.fixtures import host, lab  # noqa: F401
+from tests.lab.fixtures import fabric, host, lab  # noqa: F401

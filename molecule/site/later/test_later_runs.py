@@ -84,7 +84,10 @@ def test_the_dead_host_is_retired_from_utm_and_prometheus(lab, run):
 
 
 def test_removing_one_host_keeps_the_others(lab, run):
-    run("managed-telemetry", "remove", "--limit", "gpu02", variables={"telemetry_purge_data": "false"})
+    removal = ("managed-telemetry", "remove", "--limit", "gpu02")
+    assert "not removed: gpu02:8125" in run(*removal, variables={"telemetry_purge_data": "false"}).output
+    assert sorted(observe.members()) == registered(lab) == ["gpu01:8123", "gpu01:8124", "gpu02:8125"]
+    run(*removal, variables={"ufm_telemetry_prune": "true"})
     assert sorted(observe.members()) == registered(lab) == ["gpu01:8123", "gpu01:8124"]
 
 

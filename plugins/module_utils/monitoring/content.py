@@ -232,8 +232,13 @@ def _result(syncer: Syncer, held: list[Wanted], warnings: list[str]) -> Json:
         warnings = [*warnings, warning]
     before = {str(change.key): change.before for change in reversed(syncer.made)}
     after = {str(change.key): change.after for change in syncer.made}
+    hosts = [
+        {ti_targets.host_of(entry) for view in views.values() for entry in job_parts.entries_in(view or {})}
+        for views in (before, after)
+    ]
     return {
         "changed": bool(syncer.made),
+        "removed_ti_hosts": sorted(hosts[0] - hosts[1] - {""}),
         "scrape_configs": [item.key.name for item in held if item.key.resource == SCRAPE_CONFIGS],
         "objects": [
             {"kind": KINDS[item.key.resource], "namespace": item.key.namespace, "name": item.key.name} for item in held

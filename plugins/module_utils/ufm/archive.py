@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Optional
 
 from ..errors import InvalidInput, listing, shortened
-from . import tars
+from . import copies, tars
 
 SUFFIXES = (".tar", ".tar.gz", ".tgz")
 CHUNK = 2**20
@@ -77,7 +77,9 @@ def read_archive(path: str) -> list[ArchivedImage]:
         size = os.path.getsize(path)
         return [replace(image, file_size=size, unpacked_size=unpacked_size) for image in _one_per_architecture(images)]
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
-        raise InvalidInput(f"The image archive {path} cannot be read: {error.strerror}. Check its path.") from None
+        raise InvalidInput(
+            f"The image archive {path} cannot be read: {error.strerror}. {copies.remedy(error)}"
+        ) from None
     except (_Unusable, tars.TooLarge) as error:
         cause = str(error)
     except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
@@ -92,7 +94,7 @@ def read_archive(path: str) -> list[ArchivedImage]:
 
 def plain_chunks(path: str) -> Iterator[bytes]:
     """The archive as an uncompressed tar, a piece at a time."""
-    with _opened(path) as stream:
+    with copies.reading(path), _opened(path) as stream:
         while chunk := stream.read(CHUNK):
             yield chunk
 

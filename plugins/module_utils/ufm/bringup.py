@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, listing
-from . import bringup_input, bringup_processes, data_dirs, folders, ports, preflight
+from . import bringup_input, bringup_processes, copies, data_dirs, disk, elsewhere, folders, ports, preflight
 from .bringup_instance import Instance
 from .bringup_package import Package, Shelf
-from .bringup_plan import Observed, Wanted, plan, plan_rollback, plan_unwanted
+from .bringup_plan import Observed, Wanted, name_of, plan, plan_rollback, plan_unwanted
 from .deployment import failures_of, not_pruned
 from .faults import Faults, concurrently
 from .instances import TI, port_faults
-from .services import Step
+from .services import Step, wrong_root
 
 
 @dataclass
@@ -44,6 +44,7 @@ class Bringup:
         self._source: str | None = None
         self._wanted: dict[int, Wanted] = {}
         self._missing: list[str] = []
+        self._missed: list[str] = []
         self._report = preflight.Report()
 
     def converge(self, *, check_mode: bool) -> dict[str, Any]:
@@ -53,6 +54,8 @@ class Bringup:
             self._faults.add(*port_faults(self._listed))
             if self._listed and self._state in ("present", "staged"):
                 self._validate()
+            elif self._state == "absent":
+                self._look_elsewhere()
             survey = self._survey()
         except TelemetryError as error:
             error.result = {"faults": [str(error)], **error.result, "fabrics": self._report.fabrics}
@@ -78,10 +81,10 @@ class Bringup:
             folders.check_writable(self._root)
         with self._faults.caught():
             self._package, self._source = bringup_input.package(options)
-        self._missing = bringup_input.missing_packages(options)
+        self._wanted = bringup_input.wanted(options, self._root, self._package, self._faults)
+        self._missing = bringup_input.missing_packages(self._wanted.values(), options["timeout"])
         if self._missing and not options["install_packages"]:
             self._faults.add(f"The package needs {listing(self._missing)}. Install that, or set install_packages.")
-        self._wanted = bringup_input.wanted(options, self._root, self._package, self._faults)
         self._report = preflight.check(
             **{name: options[name] for name in preflight.OPTIONS},
             data_root=self._root,
@@ -90,6 +93,22 @@ class Bringup:
             new_ports=[port for port in self._wanted if not self._instance(port).history().current],
         )
         self._faults.add(*self._report.faults)
+
+    @property
+    def _takes_all(self) -> bool:
+        return self._options["instances"] is None or bool(self._options["prune"])
+
+    def _look_elsewhere(self) -> None:
+        stored = folders.numbered_folders(self._shelf.path.parent)
+        scope = {"takes_all": self._takes_all, "finds_any": any(self._instance(n).history().current for n in stored)}
+        for port, root in elsewhere.missed(
+            elsewhere.bringup_under_other_roots(self._root), self._listed, **scope
+        ).items():
+            self._faults.add(wrong_root(name_of(port), root, self._root))
+        self._missed = [
+            f"The TI on port {port} runs as the container {TI.name(port)}. Leave ufm_telemetry_bringup_package unset."
+            for port in elsewhere.missed(elsewhere.containers_under(self._root, TI), self._listed, **scope)
+        ]
 
     def _survey(self) -> Survey:
         stored = folders.numbered_folders(self._shelf.path.parent)
@@ -101,7 +120,13 @@ class Bringup:
                 if port in self._listed or step.action != "none" or step.prove:
                     survey.steps.append(step)
 
+        if survey.unpack and self._source:
+            with self._faults.caught():
+                copies.check_readable(self._source)
         concurrently(read, stored | set(self._listed))
+        with self._faults.caught():
+            needs = [need for step in sorted(survey.steps, key=lambda step: step.port) for need in self._room_for(step)]
+            self._faults.add(*disk.shortages(needs))
         self._faults.raise_any()
         survey.steps.sort(key=lambda step: step.port)
         if self._state == "staged":
@@ -110,6 +135,14 @@ class Bringup:
         if self._state == "absent" and self._options["purge_data"] and stored <= purged:
             survey.purge_packages = self._shelf.needs_purge()
         return survey
+
+    def _room_for(self, step: Step) -> list[disk.Need]:
+        instance, revision = self._instance(step.port), None
+        if step.action == "roll_back":
+            revision = instance.history().previous
+        elif step.action in ("create", "recreate", "start") and step.port in self._wanted:
+            revision = self._wanted[step.port].revision
+        return data_dirs.needs(instance.folder, revision.options["data_dir"]) if revision else []
 
     def _plan(self, port: int) -> Step:
         instance = self._instance(port)
@@ -125,11 +158,13 @@ class Bringup:
             if step.changes:
                 self._check_port(port, seen.history.revisions[-1].address, seen)
             return step
-        remove = named if self._state == "absent" else self._state == "present" and self._options["prune"]
+        remove = self._state in ("absent", "present") and (named or self._takes_all)
         purge = remove and self._options["purge_data"] and instance.folder.is_ours
         if purge:
             data_dirs.check_purge(instance.folder)
-        return plan_unwanted(port, instance.observe(present=False), remove=remove, purge=purge)
+        step = plan_unwanted(port, instance.observe(present=False), remove=remove, purge=purge)
+        is_asked = remove and self._options["purge_data"]
+        return replace(step, warning=instance.folder.why_not_purged()) if is_asked else step
 
     def _check_port(self, port: int, address: str, seen: Observed) -> None:
         if bringup_processes.listens(seen.processes, port):
@@ -183,6 +218,7 @@ class Bringup:
             "instances": [{"port": s.port, "hca": s.hca, "action": s.action, "reasons": [*s.reasons]} for s in steps],
             "package": self._package and {"name": self._package.name, "action": "unpack" if survey.unpack else "none"},
             "fabrics": self._report.fabrics,
+            **({"missed": self._missed} if self._state == "absent" else {}),
             "diff": {"before": before, "after": after},
             "warnings": warnings + [warning for step in steps for warning in self._instance(step.port).warnings()],
         }

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import platform
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 from ..errors import InvalidInput, listing
-from . import data_dirs, hcas, instances
+from . import data_dirs, folders, hcas, ini, instances
 from .bringup_instance import SEARCH_PATH, Instance
 from .bringup_package import Package, read_package
 from .bringup_plan import Revision, Wanted, digests
@@ -19,6 +21,19 @@ from .image_choices import ARCHITECTURES
 
 _PLAIN_PATH = re.compile(r"[\w/.+@-]*", re.ASCII)
 _SIZE = re.compile(r"([1-9]\d*)([kmg])")
+DEFAULTS: dict[str, Any] = {
+    "init_command": [
+        "./bin/initialize_telemetry.sh",
+        "--telemetry-dir",
+        "{telemetry_dir}",
+        "--config",
+        "hca={hca};sample_rate={sample_rate};data_dir={data_dir}",
+    ],
+    "start_command": ["supervisord", "--nodaemon", "--configuration", "{telemetry_dir}/conf/supervisord.conf"],
+    "sample_rate": instances.SAMPLE_RATE,
+    "log_max_bytes": 10 * 2**20,
+    "log_max_files": 3,
+}
 
 
 def package_file(options: Mapping[str, Any]) -> str:
@@ -51,14 +66,15 @@ def package(options: Mapping[str, Any]) -> tuple[Package, str | None]:
     return found, path
 
 
-def missing_packages(options: Mapping[str, Any]) -> list[str]:
+def missing_packages(wanted: Collection[Wanted], timeout: float) -> list[str]:
     """By Debian's names. Debian's Python has venv, but without the ensurepip that it needs."""
     missing = []
-    if options["start_command"][:1] == ["supervisord"] and not shutil.which("supervisord", path=SEARCH_PATH):
+    is_supervised = any(each.revision.options["start_command"][:1] == ["supervisord"] for each in wanted)
+    if is_supervised and not shutil.which("supervisord", path=SEARCH_PATH):
         missing.append("supervisor")
     probe = [shutil.which("python3", path=SEARCH_PATH) or "python3", "-c", "import ensurepip, venv"]
     try:
-        subprocess.run(probe, capture_output=True, timeout=options["timeout"], check=True)
+        subprocess.run(probe, capture_output=True, timeout=timeout, check=True)
     except (OSError, subprocess.SubprocessError):
         missing.append("python3-venv")
     return missing
@@ -66,11 +82,11 @@ def missing_packages(options: Mapping[str, Any]) -> list[str]:
 
 def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults: Faults) -> dict[int, Wanted]:
     """Faulty input still gives a TI where it can, so that the later checks report their faults too."""
-    common = _revision_options(options, root, faults)
+    given_options = _given_options(options, root, faults)
     shared = instances.user_settings(options["settings"], faults)
-    address = "0.0.0.0"
+    given_address = None
     with faults.caught():
-        address = instances.listen_address(options["listen_address"])
+        given_address = options["listen_address"] and instances.listen_address(options["listen_address"])
     hca_ports = hcas.read_ports(options["sysfs_root"])
 
     result = {}
@@ -79,39 +95,64 @@ def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults:
         if instances.port_faults([port]):
             continue
         instance = Instance(root, port, options)
-        current = instance.history().current
+        history = instance.history()
+        last = history.latest
+        text = (last and instance.read_ini(last)) or ""
+        address = given_address or (last.address if last else "0.0.0.0")
         with faults.caught():
-            hca = hcas.choose(hca, hca_ports, current.hca if current else None)
-        if options["common_data_dir"]:
-            with faults.caught():
-                data_dir = data_dirs.choose(options["common_data_dir"], instance.folder, port)
+            hca = hcas.choose(hca, hca_ports, history.current.hca if history.current else None)
+        with faults.caught():
+            in_use = [last.options["data_dir"]] if last else []
+            data_dir = data_dirs.wanted(options["common_data_dir"], instance.folder, port, in_use)
+        # Commands that never gave a sample are not worth keeping.
+        kept = last.options if last and (history.proven or history.removed) else {}
+        in_force = {**DEFAULTS, **kept, **given_options, "data_dir": data_dir}
+
         # With no container around them, TIs would share the package's default folders.
         places = {
             "data_dir": instance.folder.place("data", data_dir),
             "ibdiag_output_dir": instance.folder.path / "ibd",
         }
-        settings = [*instances.RETENTION, *instances.mode_settings(options, hca, ""), *instances.own_settings(places)]
+        modes = options if text else {**options, "sample_rate": in_force["sample_rate"]}
+        settings = [] if text else list(instances.RETENTION)
+        settings += instances.mode_settings(modes, hca, text) + instances.own_settings(places)
         settings += shared + instances.user_settings(given["settings"], faults)
         settings += instances.own_settings({"hca": hca, instances.ENDPOINT: instances.endpoint(address, port)})
-        digest = found.digest if found else ""
-        result[port] = Wanted(
-            port, Revision(digest, hca, address, {**common, "data_dir": data_dir}, digests(settings)), settings
-        )
+        earlier = last.settings if last and text else {}
+        revision = Revision(found.digest if found else "", hca, address, in_force, {**earlier, **digests(settings)})
+        result[port] = Wanted(port, revision, _settings_in(text, earlier) + settings)
     return result
 
 
-def _revision_options(options: Mapping[str, Any], root: str, faults: Faults) -> dict[str, Any]:
+def _settings_in(ini_text: str, names: Collection[str]) -> list[ini.Setting]:
+    """A revision notes only its settings' names. The next one starts from the package's ini, and needs them again."""
+    entries, kept = ini.entries(ini_text), []
+    for name in names:
+        lines = [line for line in entries if name.lower() in (line.key.lower(), f"{line.section}.{line.key.lower()}")]
+        kept += [ini.Setting(line.key, line.value, line.section) for line in lines]
+        if not lines:  # a null had removed it
+            section, _, key = name.rpartition(".")
+            kept.append(ini.Setting(key, None, section or None))
+    return kept
+
+
+def _given_options(options: Mapping[str, Any], root: str, faults: Faults) -> dict[str, Any]:
+    """In the form that a revision keeps them."""
     for name, path in (("data_root", root), ("common_data_dir", options["common_data_dir"] or "")):
         if not _PLAIN_PATH.fullmatch(path):
             faults.add(f"{name} is {path!r}, which the package puts into commands. Use letters, digits and /_.-+@.")
+    with faults.caught(), folders.using(Path(root)):
+        if os.statvfs(folders.nearest(Path(root))).f_flag & os.ST_NOEXEC:
+            faults.add(f"{root} is mounted with noexec, so the package cannot run there. Give another data_root.")
+    names = ("init_command", "start_command", "sample_rate", "log_max_files", "sysfs_root", "dev_root")
+    given = {name: options[name] for name in names if options[name] is not None}
     for name in ("init_command", "start_command"):
-        if not options[name]:
+        if given.get(name) == []:
             faults.add(f"{name} is empty. Give a command, or leave the option out.")
-    if options["sample_rate"] < 1:
+    if given.get("sample_rate", 1) < 1:
         faults.add(f"sample_rate is {options['sample_rate']}. Give the seconds between samples, 1 or more.")
-    size = _SIZE.fullmatch(options["log_max_size"])
-    if not size or options["log_max_files"] < 2:  # Supervisor needs an older file to rotate to
+    if size := _SIZE.fullmatch(options["log_max_size"] or ""):
+        given["log_max_bytes"] = int(size[1]) * 1024 ** ("kmg".index(size[2]) + 1)
+    if (options["log_max_size"] and not size) or given.get("log_max_files", 2) < 2:  # Supervisor rotates to a second
         faults.add("The log limits are not valid. Give log_max_size such as 10m, and log_max_files of 2 or more.")
-    kept = ("init_command", "start_command", "sample_rate", "log_max_files", "sysfs_root", "dev_root")
-    log_max_bytes = int(size[1]) * 1024 ** ("kmg".index(size[2]) + 1) if size else 0
-    return {**{name: options[name] for name in kept}, "log_max_bytes": log_max_bytes}
+    return given

@@ -50,8 +50,8 @@ class Instance:
         path = self._home / "history.json"
         try:
             stored = json.loads(folders.read_file(path) or "{}")
-            current, previous = (stored.get(key) and Revision(**stored[key]) for key in ("current", "previous"))
-            return History(current, previous, bool(stored.get("proven")), bool(stored.get("returning")))
+            revisions = {key: Revision(**stored[key]) for key in ("current", "previous", "removed") if stored.get(key)}
+            return History(proven=bool(stored.get("proven")), returning=bool(stored.get("returning")), **revisions)
         except (AttributeError, TypeError, ValueError):
             raise TelemetryError(f"{path} is damaged. Delete it, and the next run sets the TI up anew.") from None
 
@@ -63,8 +63,10 @@ class Instance:
         answer = None
         if processes.listens(self._pids(current), self.port):
             answer = ask_for_samples(current.address, self.port, self._options["timeout"])
-        text = folders.read_file(self._ini_path(current))
-        return Observed(history, text, running, answer, self._unit(current).differs(True))
+        return Observed(history, self.read_ini(current), running, answer, self._unit(current).differs(True))
+
+    def read_ini(self, revision: Revision) -> str | None:
+        return folders.read_file(self._ini_path(revision))
 
     def restart_command(self) -> list[str]:
         """Empty where no unit runs it."""
@@ -100,7 +102,7 @@ class Instance:
         if purge:
             data_dirs.purge(self.folder)
         elif self.folder.is_ours:
-            self._remember(History())
+            self._remember(History(removed=self.history().latest))
 
     def _remember(self, history: History) -> History:
         """Comes before the processes change, so that the next run can complete a killed one."""
@@ -109,7 +111,8 @@ class Instance:
 
     def _prepare(self, wanted: Wanted, history: History) -> Revision:
         """Sets a new revision up beside the running one, which is not touched."""
-        revision = replace(wanted.revision, number=1 + max((each.number for each in history.revisions), default=0))
+        taken = [each.number for each in (*history.revisions, history.removed) if each]
+        revision = replace(wanted.revision, number=1 + max(taken, default=0))
         folder = self._folder_of(revision)
         self.folder.create()
         processes.stop(self._revisions, folder.name)

@@ -33,6 +33,11 @@ class History:
     previous: Revision | None = None  # the last one that was proven before the current one
     proven: bool = False  # the current one has served samples
     returning: bool = False  # a rollback to the current one has yet to be proven
+    removed: Revision | None = None  # the last one of a removed TI, whose settings go with the data that stays
+
+    @property
+    def latest(self) -> Revision | None:
+        return self.current or self.removed
 
     @property
     def revisions(self) -> list[Revision]:
@@ -89,9 +94,11 @@ def plan(wanted: Wanted, seen: Observed) -> Step:
         before["package"], after["package"] = old.package, new.package
     if options := _differing(old.options, new.options):
         reasons.append(f"options differ: {options}")
-    if settings := _differing(old.settings, new.settings):
+    edited = ", ".join(sorted(key.partition("] ")[2] for key in {*before, *after}))
+    is_intact = digest(ini.values(text)) == old.ini_digest
+    if settings := _differing(old.settings, new.settings) or (edited if is_intact else ""):
         reasons.append(f"settings differ: {settings}")
-    if digest(ini.values(text)) != old.ini_digest:
+    if not is_intact:
         reasons.append("the ini was changed by hand, or is missing")
     if not reasons:
         return _keep_running(wanted.port, new.hca, seen)

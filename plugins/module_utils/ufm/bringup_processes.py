@@ -19,7 +19,22 @@ LISTENING = "0A"
 
 def find(home: Path) -> dict[int, str]:
     """The name of each process's revision, by pid, for the TI whose revisions are in `home`."""
-    prefix = os.fsencode(f"{MARK}={os.path.realpath(home)}/")
+    return _marked(f"{os.path.realpath(home)}/")
+
+
+def marks_on_this_host() -> set[str]:
+    """Of all TIs, without those that have a network, and so ports, of their own."""
+    marks = set()
+    for pid, mark in _marked("").items():
+        with contextlib.suppress(OSError):
+            if os.path.samefile(f"/proc/{pid}/ns/net", "/proc/self/ns/net"):
+                marks.add(mark)
+    return marks
+
+
+def _marked(start: str) -> dict[int, str]:
+    """The rest of each mark that begins with `start`, by pid."""
+    prefix = os.fsencode(f"{MARK}={start}")
     found = {}
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):  # it has ended, or is another user's

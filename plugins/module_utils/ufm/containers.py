@@ -61,6 +61,8 @@ def find(engine: Engine) -> dict[str, Container]:
 def create(engine: Engine, name: str, labels: Mapping[str, str], config: Mapping[str, Any]) -> str:
     ours = {LABEL_PREFIX + key: value for key, value in labels.items()}
     body = {**config, "Labels": {**(config.get("Labels") or {}), **ours}}
+    if labels:  # under userns-remap, an engine gives the host's network and devices only with the host's users
+        body["HostConfig"] = {**config["HostConfig"], "UsernsMode": "host"}
     with engine.trying(f"create the container {name}"):
         return str(engine.api.create_container_from_config(body, name)["Id"])
 

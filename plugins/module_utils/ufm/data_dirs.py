@@ -7,13 +7,23 @@ from __future__ import annotations
 
 import os
 import socket
+from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import InvalidInput
-from . import folders, removal, trees
+from . import disk, folders, removal, trees
 from .folders import Folder
 
 OWNER = "owner"
+NO_FOLDER = "none"  # as a folder's option, which keeps the present one when it is unset
+
+
+def wanted(common: str | None, folder: Folder, port: int, in_use: Collection[str | None]) -> str | None:
+    """None is the TI's own folder. `in_use` has the place that it runs with, or nothing once it has been removed."""
+    if not common:
+        places = [path for path in _recorded(folder) if str(path) in in_use] if in_use else _filled(folder)
+        common = str(places[0].parent.parent) if places else NO_FOLDER
+    return None if common == NO_FOLDER else choose(common, folder, port)
 
 
 def choose(common: str, folder: Folder, port: int) -> str:
@@ -49,6 +59,22 @@ def _recorded(folder: Folder) -> list[Path]:
 def _owned(folder: Folder) -> list[Path]:
     """Both the record and the place itself must say so."""
     return [path for path in _recorded(folder) if _is_owned(path.parent, folder)]
+
+
+def _filled(folder: Folder) -> list[Path]:
+    with folders.using(folder.path):
+        return [path for path in _owned(folder) if path.is_dir() and any(path.iterdir())]
+
+
+def needs(folder: Folder, data_dir: str | None) -> list[disk.Need]:
+    """The room that `gather` takes. A move within a file system takes none."""
+    target, found = folder.place("data", data_dir), []
+    for source in (folder.place("data"), *_owned(folder)):
+        with folders.using(source):
+            if source.is_dir() and source.stat().st_dev != folders.nearest(target).stat().st_dev:
+                size = trees.bytes_to_copy(source, target)
+                found.append(disk.Need(str(target), size, f"the data from {source}", "choose another common_data_dir"))
+    return [need for need in found if need.size]
 
 
 def prepare(folder: Folder, data_dir: str | None) -> Path:

@@ -34,7 +34,8 @@ class Deployment:
         self._options = options
         self._check_mode = check_mode
         self._wanted: dict[str, Service] = {}
-        self._remove: Collection[int] | None = ()
+        self._remove: Collection[int] = ()
+        self._prune = False
         self._source: ImageSource | None = None
 
     def original(self, port: int) -> Original | None:
@@ -43,10 +44,16 @@ class Deployment:
             return self._first_reading.original(port) if self._first_reading else None
         return None
 
-    def converge(self, wanted: Sequence[Service], *, remove: Collection[int] | None) -> dict[str, Any]:
-        """`remove` holds the ports of the services to remove. None means all of ours that are not wanted."""
+    def container(self, port: int) -> containers.Container | None:
+        """Ours, under this data root."""
+        return self._first_reading.container(port) if self._first_reading else None
+
+    def converge(
+        self, wanted: Sequence[Service], *, remove: Collection[int] = (), prune: bool = False
+    ) -> dict[str, Any]:
+        """`remove` holds the ports of the services to remove. `prune` adds all of ours that are not wanted."""
         self._wanted = {service.name: service for service in wanted}
-        self._remove = remove
+        self._remove, self._prune = remove, prune
         if wanted and self._options["image"] and self._options["state"] != "rolled_back":
             with self.faults.caught():
                 self._source = ImageSource(self._options)
@@ -113,6 +120,7 @@ class Deployment:
             )
         image = Image(self._source.given if self._source else "", None)
         survey = Survey(steps=[plan(service, Observed(), image) for service in self._wanted.values()])
+        survey.steps += [Step(self._kind.name(port), port, None, "none") for port in self._remove]
         self.warnings.append(f"{SDK_PACKAGE} would be installed. Until then the plan assumes an empty engine.")
         return {**self._result(survey, ready=False), "changed": True, "packages": [SDK_PACKAGE]}
 
@@ -121,7 +129,7 @@ class Deployment:
         if self._source:
             with self.faults.caught():
                 image = self._source.find(engine)
-        survey = reading.survey(self._wanted, image, self._remove)
+        survey = reading.survey(self._wanted, image, self._remove, prune=self._prune)
         self.faults.raise_any()
         if self._unit:
             going = {step.name for step in survey.steps if step.action == "remove"}

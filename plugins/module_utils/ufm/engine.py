@@ -109,6 +109,8 @@ class Engine:
             kind = Gone if error.status_code == 404 else Refused
             raise kind(f"Docker could not {action}: {str(error.explanation).rstrip('.')}. {remedy}") from None
         except self._failures as error:
+            if file := getattr(error, "filename", None):  # a socket's error names none
+                raise TelemetryError(f"{file} cannot be used to {action}: {root_cause(error)}. {remedy}") from None
             raise TelemetryError(
                 f"Docker at {self.address} did not answer when asked to {action}: {root_cause(error)}. "
                 "Check the engine with `docker info` and run again. If it is only slow, raise timeout.",

@@ -13,11 +13,13 @@ from typing import Any
 from ..errors import InvalidInput, NotYet, TelemetryError, listing
 from ..waiting import wait_for
 from . import removal
-from .record import Record, is_foreign
+from .record import Record, is_record
 
 RECORD = "state.json"
 MAX_FILE = 2**20
 MAX_RECORD = 16 * MAX_FILE  # it holds two inis, escaped
+UMASK = 0o022
+ROOT_IS_REFUSED = "Even root is refused there, as on NFS with root_squash."
 
 
 def checked_root(given: str, option: str = "data_root") -> str:
@@ -27,13 +29,19 @@ def checked_root(given: str, option: str = "data_root") -> str:
     return root
 
 
+def remedy_for(error: OSError) -> str:
+    if not isinstance(error, PermissionError):
+        return "Check that folder and its disk."
+    return f"{ROOT_IS_REFUSED} Use a folder on a local disk." if os.geteuid() == 0 else "Run with become: true."
+
+
 @contextlib.contextmanager
 def using(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = "Run with become: true." if isinstance(error, PermissionError) else "Check that folder and its disk."
-        raise TelemetryError(f"{error.filename or path} cannot be used: {error.strerror or error}. {remedy}") from None
+        cause = f"{error.filename or path} cannot be used: {error.strerror or error}."
+        raise TelemetryError(f"{cause} {remedy_for(error)}") from None
 
 
 def nearest(path: Path) -> Path:
@@ -42,16 +50,26 @@ def nearest(path: Path) -> Path:
 
 def check_writable(root: str, option: str = "data_root") -> None:
     existing = nearest(Path(root))
-    if not os.path.isdir(existing) or not os.access(existing, os.W_OK):
-        raise InvalidInput(f"{existing} is not a folder that this user can write. Use become, or correct {option}.")
+    if os.path.isdir(existing) and os.access(existing, os.W_OK | os.X_OK):
+        return
+    if not os.path.isdir(existing):
+        remedy = f"Correct {option}."
+    elif os.statvfs(existing).f_flag & os.ST_RDONLY:
+        remedy = f"Its file system is mounted read-only. Mend that, or give another {option}."
+    elif os.geteuid() == 0:
+        remedy = f"{ROOT_IS_REFUSED} Give another {option}."
+    else:
+        remedy = f"Use become, or correct {option}."
+    raise InvalidInput(f"{existing} is not a folder that this user can write. {remedy}")
 
 
 @contextlib.contextmanager
 def locked(root: str, timeout: float) -> Iterator[None]:
-    """Makes two runs on one host take turns. The lock ends with its process."""
-    with using(Path(root)):
-        os.makedirs(root, mode=0o755, exist_ok=True)
-        descriptor = os.open(root, os.O_RDONLY)
+    """Makes two runs on one host take turns. The lock ends with its process.
+
+    Changes are made in here under the usual umask, since a hardened host's would shut a container's users out of its
+    mounts. What is private gets its mode explicitly.
+    """
 
     def take() -> None:
         try:
@@ -59,11 +77,14 @@ def locked(root: str, timeout: float) -> Iterator[None]:
         except BlockingIOError:
             raise NotYet("Another run is changing it.") from None
 
-    try:
+    with contextlib.ExitStack() as stack:
+        stack.callback(os.umask, os.umask(UMASK))
+        with using(Path(root)):
+            os.makedirs(root, exist_ok=True)
+            descriptor = os.open(root, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
         wait_for(take, timeout=timeout, what=root, remedy="Run again when that one has ended.", interval=0.5)
         yield
-    finally:
-        os.close(descriptor)
 
 
 def numbered_folders(parent: Path) -> set[int]:
@@ -94,8 +115,16 @@ class Folder:
 
     @property
     def is_ours(self) -> bool:
-        text = read_file(self.path / RECORD, MAX_RECORD)
-        return text is not None and not is_foreign(text)
+        return is_record(read_file(self.path / RECORD, MAX_RECORD) or "")
+
+    def why_not_purged(self) -> str | None:
+        if self.is_ours:
+            return None
+        if os.path.lexists(self.path):
+            return (
+                f"{self.path} has no {RECORD} that proves it ours, so the purge leaves it. Delete it by hand if it is."
+            )
+        return f"There is no {self.path} to purge. If the data is under another data root, give that one."
 
     def check_free(self) -> None:
         """Taking over another program's folder would lock that program out, and put its files in a purge's reach."""
@@ -118,7 +147,8 @@ class Folder:
                 (self.path / name).mkdir(exist_ok=True)
 
     def read_record(self) -> Record:
-        return Record.from_text(read_file(self.path / RECORD, MAX_RECORD) or "{}")
+        text = read_file(self.path / RECORD, MAX_RECORD) or ""
+        return Record.from_text(text) if is_record(text) else Record()
 
     def write_record(self, record: Record) -> None:
         write_file(self.path / RECORD, record.to_text())

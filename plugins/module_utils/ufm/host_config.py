@@ -7,11 +7,49 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .data_dirs import NO_FOLDER
+from .folders import Folder
+
 _DEVICE = re.compile(r"(/[^:]*)(?::(/[^:]*))?(?::([rwm]+))?")
 _VOLUME = re.compile(r"(/[^:]*):/[^:]*(?::[\w,]+)?")
 _ULIMIT = re.compile(r"(-1|\d+)(?::(-1|\d+))?")
 _SIZE = re.compile(r"[1-9]\d*[kmg]")
 LICENSE_MOUNT = "/opt/ufm/files/licenses"
+DEFAULTS = {
+    "devices": ["/dev/infiniband"],
+    "volumes": [],
+    "license_dir": NO_FOLDER,
+    "log_max_size": "10m",
+    "log_max_files": 3,
+}
+
+
+def in_force(given: Mapping[str, Any], folder: Folder, ulimits: Mapping[str, int]) -> dict[str, Any]:
+    """Each container option as it is given, or else as the service last worked with it, or else its default."""
+    fallback = {**DEFAULTS, "ulimits": ulimits, **_last_used(folder)}
+    if any(f":{LICENSE_MOUNT}" in volume for volume in given["volumes"] or []):
+        fallback["license_dir"] = NO_FOLDER
+    return {name: value if given[name] in (None, "") else given[name] for name, value in fallback.items()}
+
+
+def _last_used(folder: Folder) -> dict[str, Any]:
+    """The options that give the same `host_config` again, so that nothing restarts."""
+    record = folder.read_record()
+    if record.release is None:
+        return {}
+    config = record.release.config["HostConfig"]
+    own = [f"/{name}" for name in folder.mounts]
+    volumes = [bind for bind in config.get("Binds") or [] if bind.split(":")[1] not in own and bind not in record.binds]
+    used: dict[str, Any] = {
+        "devices": ["{PathOnHost}:{PathInContainer}:{CgroupPermissions}".format(**one) for one in config["Devices"]],
+        "volumes": volumes,
+        "ulimits": {limit["Name"]: "{Soft}:{Hard}".format(**limit) for limit in config["Ulimits"]},
+    }
+    if volumes and volumes[-1].endswith(f":{LICENSE_MOUNT}:ro"):
+        used["license_dir"] = volumes.pop().partition(":")[0]
+    if {"max-size", "max-file"} <= (logs := config["LogConfig"].get("Config") or {}).keys():
+        used.update(log_max_size=logs["max-size"], log_max_files=int(logs["max-file"]))
+    return used
 
 
 def host_config(options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -29,7 +67,7 @@ def host_config(options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
             faults.append(f"devices has {device!r}. Give /HOST_PATH[:/CONTAINER_PATH][:rwm].")
 
     volumes = list(options["volumes"])
-    if options["license_dir"]:
+    if options["license_dir"] != NO_FOLDER:
         volumes.append(f"{options['license_dir']}:{LICENSE_MOUNT}:ro")
     for volume in volumes:
         if parts := _VOLUME.fullmatch(volume):

@@ -10,7 +10,7 @@ from typing import Any, Callable
 
 from ..errors import InvalidInput, TelemetryError, listing
 from ..waiting import within
-from . import disk, image_choices
+from . import copies, disk, image_choices
 from .archive import ArchivedImage, fingerprint, is_archive, plain_chunks, read_archive
 from .engine import Engine, Gone
 
@@ -62,6 +62,8 @@ class ImageSource:
         image = self._locate(engine)
         if image.action == "load":
             self._check_space(engine)
+            if self.path:
+                copies.check_readable(self.path)
         return image
 
     def _locate(self, engine: Engine) -> Image:
@@ -73,6 +75,7 @@ class ImageSource:
         needs = [disk.Need(store, 2 * archive.unpacked_size, f"loading {self.given}", "remove unused images")]
         if self._copy_folder and not self.path:
             folder = os.path.expanduser(self._copy_folder)
+            copies.check_copy_folder(folder)
             needs.append(disk.Need(folder, archive.file_size, "the archive's copy", "change ansible_remote_tmp"))
         if faults := disk.shortages(needs):
             raise InvalidInput(" ".join(faults))
@@ -138,7 +141,7 @@ class ImageSource:
         if engine.is_podman:  # 4.3 takes no compressed archive
             yield from api.load_image(plain_chunks(str(self.path)), quiet=True)
             return
-        with open(str(self.path), "rb") as stream:
+        with copies.Upload(str(self.path)) as stream:
             yield from api.load_image(stream, quiet=True)
 
     def _transfer(self, engine: Engine, verb: str, remedy: str, start: Callable[[Any], Iterable[Any]]) -> None:

@@ -13,7 +13,7 @@ from ..errors import InvalidInput, TelemetryError
 from . import data_dirs, hcas, ini, preflight
 from .deployment import Deployment
 from .faults import Faults
-from .host_config import host_config
+from .host_config import host_config, in_force
 from .samples import ask_for_samples
 from .services import Kind, Service, Step
 
@@ -24,6 +24,7 @@ MANAGED_MODE = {MANAGED: 1, STATISTICS: 1}
 DT_RECEIVER = "plugin_env_CLX_EXPORT_API_RUN_DT_RECEIVER"
 DT_RECEIVER_HCA = "plugin_env_CLX_EXPORT_API_DT_RECEIVER_HCA"
 SAMPLE_RATE = 60
+ULIMITS = {"memlock": -1, "stack": 67108864}
 RETENTION = (
     ini.Setting("retention_enabled", True, "Retention"),
     ini.Setting("retention_interval", "1d", "Retention"),
@@ -79,10 +80,10 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     ports = [instance["port"] for instance in options["instances"] or []]
     deployment.faults.add(*port_faults(ports))
     if options["state"] == "absent":
-        return deployment.converge([], remove=None if options["instances"] is None else ports)
+        return _remove(deployment, ports, takes_all=options["prune"] or options["instances"] is None)
     if options["state"] == "rolled_back":
         wanted = [_as_stored(deployment.root, port, options["timeout"]) for port in ports if not port_faults([port])]
-        return deployment.converge(wanted, remove=())
+        return deployment.converge(wanted)
 
     wanted = _services(options, deployment) if ports else []
     report = preflight.check(
@@ -95,10 +96,23 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     deployment.faults.add(*report.faults)
     deployment.warnings += report.warnings
     try:
-        return {**deployment.converge(wanted, remove=None if options["prune"] else ()), "fabrics": report.fabrics}
+        return {**deployment.converge(wanted, prune=options["prune"]), "fabrics": report.fabrics}
     except TelemetryError as error:
         error.result["fabrics"] = report.fabrics
         raise
+
+
+def _remove(deployment: Deployment, ports: Sequence[int], *, takes_all: bool) -> dict[str, Any]:
+    from . import elsewhere
+
+    result = deployment.converge([], remove=ports, prune=takes_all)
+    finds_any = any(deployment.container(ti["port"]) for ti in result["instances"])
+    missed = elsewhere.missed(elsewhere.bringup_roots(), ports, takes_all=takes_all, finds_any=finds_any)
+    result["missed"] = [
+        f"The TI on port {port} runs from the bring-up package, under {root}. Give ufm_telemetry_bringup_package."
+        for port, root in missed.items()
+    ]
+    return result
 
 
 def _as_stored(root: str, port: int, timeout: float) -> Service:
@@ -111,8 +125,6 @@ def _as_stored(root: str, port: int, timeout: float) -> Service:
 def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Service]:
     """Faulty input still gives a service where it can, so that the later checks report their faults too."""
     root, faults = deployment.root, deployment.faults
-    config, config_faults = host_config(options)
-    faults.add(*config_faults)
     rate = SAMPLE_RATE if options["sample_rate"] is None else options["sample_rate"]
     if rate < 1:
         faults.add(f"sample_rate is {rate}. Give the seconds between samples, 1 or more.")
@@ -127,15 +139,18 @@ def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Servic
     for instance in options["instances"]:
         port, hca, data_dir = instance["port"], instance["hca"], None
         folder, original = TI.folder(root, port), deployment.original(port)
+        config, config_faults = host_config(in_force(options, folder, ULIMITS))
+        faults.add(*config_faults)
         text = original.ini_text if original else folder.read_ini() or ""
-        inherited = text if original or folder.read_record().adopted else ""
-        address = given_address or _address_in(inherited)
+        kept = text if original or _is_edited(text, port) else ""
+        address = given_address or _address_in(kept)
         with faults.caught():
             hca = _choose_hca(hca, hca_ports, ini.value_of(text, "hca"))
-        if options["common_data_dir"]:
-            with faults.caught():
-                data_dir = data_dirs.choose(options["common_data_dir"], folder, port)
-        settings = mode_settings(options, hca, inherited) + shared + user_settings(instance["settings"], faults)
+        with faults.caught():
+            release = folder.read_record().release
+            data_dir = data_dirs.wanted(options["common_data_dir"], folder, port, [release.data_dir] if release else [])
+        settings = mode_settings(options, hca, kept, adopting=bool(original))
+        settings += shared + user_settings(instance["settings"], faults)
         settings += own_settings({"hca": hca, ENDPOINT: endpoint(address, port)})
         if not port_faults([port]):
             service = Service(
@@ -156,6 +171,11 @@ def _services(options: Mapping[str, Any], deployment: Deployment) -> list[Servic
     return services
 
 
+def _is_edited(ini_text: str, port: int) -> bool:
+    """A run may have been killed between the image's init and our first edit."""
+    return _port_in(ini_text) == port and ini.value_of(ini_text, STATISTICS) is not None
+
+
 def _choose_hca(wanted: str, hca_ports: Sequence[hcas.HcaPort], current: str | None) -> str:
     """A comma list in the ini is the vendor's local failover, which `auto` keeps while any of them is usable."""
     usable = {port.name for port in hca_ports if port.usable}
@@ -164,17 +184,19 @@ def _choose_hca(wanted: str, hca_ports: Sequence[hcas.HcaPort], current: str | N
     return hcas.choose(wanted, hca_ports, current)
 
 
-def mode_settings(options: Mapping[str, Any], hca: str, inherited: str) -> list[ini.Setting]:
-    """An option that is not given leaves alone what the ini of an adopted TI, `inherited`, says."""
+def mode_settings(options: Mapping[str, Any], hca: str, kept: str, *, adopting: bool = False) -> list[ini.Setting]:
+    """An option that is not given leaves alone what `kept` says: the TI's ini, or nothing for a new TI."""
     values: dict[str, object] = {} if options["sample_rate"] is None else {"sample_rate": options["sample_rate"]}
-    if options["managed"] is None:
-        values.update({key: 1 for key in MANAGED_MODE if ini.value_of(inherited, key) is None})
-    else:
+    if options["managed"] is not None:
         values.update({MANAGED: 1 if options["managed"] else None, STATISTICS: 1})
+    elif adopting or not kept:
+        values.update({key: 1 for key in MANAGED_MODE if ini.value_of(kept, key) is None})
     if options["dt_receiver"]:
         values.update({DT_RECEIVER: 1, DT_RECEIVER_HCA: hca.partition(",")[0]})
-    elif options["dt_receiver"] is not None or not inherited:
+    elif options["dt_receiver"] is not None or not kept:
         values.update({DT_RECEIVER: None, DT_RECEIVER_HCA: None})
+    elif ini.value_of(kept, DT_RECEIVER_HCA) == (ini.value_of(kept, "hca") or "").partition(",")[0]:
+        values[DT_RECEIVER_HCA] = hca.partition(",")[0]  # it moves with the TI
     return own_settings(values)
 
 

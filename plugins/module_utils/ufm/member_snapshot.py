@@ -46,7 +46,7 @@ def read_members(utm: UtmClient) -> dict[str, Member] | None:
 def save(utm: UtmClient, path: str | Path) -> list[str]:
     """Returns warnings. An earlier snapshot wins over what UTM shows now, which may be emptied or half-restored."""
     if pending(path):
-        members = _load(path)
+        members = load(path)
         with contextlib.suppress(TelemetryError):  # a new UTM that cannot be read must not block its own rollback
             members = {**utm.members(), **members}
     elif (live := read_members(utm)) is not None:
@@ -60,7 +60,7 @@ def save(utm: UtmClient, path: str | Path) -> list[str]:
 
 def restore(utm: UtmClient, path: str | Path, wait_timeout: float) -> list[str]:
     """Returns warnings. Members that UTM has gained stay, and only those that were up are waited for."""
-    saved = _load(path)
+    saved = load(path)
     if not saved:
         discard(path)
         return []
@@ -110,7 +110,7 @@ def _group(member: Member) -> str | None:
     return None if is_unmanaged_group(member.group) else member.group
 
 
-def _load(path: str | Path) -> dict[str, Member]:
+def load(path: str | Path) -> dict[str, Member]:
     if not pending(path):
         return {}
     try:

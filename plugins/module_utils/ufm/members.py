@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -170,7 +171,8 @@ def reconcile(
     keep_coverage: bool = False,
 ) -> dict[str, Any]:
     before = utm.first_members(0 if check_mode else wait_timeout)
-    retired = {key: Goal(before[key].url, None, "absent") for key in members_on(absent_hosts, before)}
+    on_host = members_on(absent_hosts, before)
+    retired = {key: Goal(before[key].url, None, "absent") for keys in on_host.values() for key in keys}
     goals = plan(before, {**retired, **wanted}, prune=prune)
     after: Members = forecast(before, goals)
     warnings = _check_pauses(before, after, keep_coverage)
@@ -191,6 +193,8 @@ def reconcile(
         "changed": changed,
         "members": summary(after),
         "previous": summary(before),
+        "removed": [member.url for key, member in sorted(before.items()) if key not in after and key in goals],
+        "matched_hosts": [host for host, keys in on_host.items() if keys],
         "warnings": warnings,
         "diff": {
             side: {"members": summary({key: members[key] for key in goals if key in members})}
@@ -199,13 +203,18 @@ def reconcile(
     }
 
 
-def members_on(hosts: Collection[str], seen: Members) -> list[str]:
-    """The members on those hosts. One that is down also counts under an address that a host's name resolves to."""
-    names = {host.strip("[] ").lower() for host in hosts}
-    found = {key: urlsplit(key).hostname for key in seen}
-    down = [key for key in seen if seen[key].status == "down" and found[key] not in names]
-    addresses = {address for name in names for address in resolve(name)} if down else set()
-    return [key for key in seen if found[key] in names] + [key for key in down if found[key] in addresses]
+def members_on(hosts: Collection[str], seen: Members) -> dict[str, list[str]]:
+    """The members on each host. One that is down also counts under an address that the host's name resolves to."""
+    names = {host: host.strip("[] ").lower() for host in hosts}
+    at: dict[str | None, list[str]] = defaultdict(list)
+    for key in seen:
+        at[urlsplit(key).hostname].append(key)
+    down = {key for place in at.keys() - names.values() for key in at[place] if seen[key].status == "down"}
+
+    def on(name: str) -> list[str]:
+        return at[name] + [key for address in (resolve(name) if down else ()) for key in at[address] if key in down]
+
+    return {host: on(name) for host, name in names.items()}
 
 
 def _check_pauses(before: Members, after: Members, keep_coverage: bool) -> list[str]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InvalidInput, listing
-from . import containers, folders, trees
+from . import containers, disk, folders, trees
 from .engine import Engine, Gone
 from .record import Original, Record
 from .services import Kind, Service
@@ -71,7 +70,7 @@ def on_port(found: Sequence[Original], kind: Kind, port: int, record: Record) ->
     return rivals[0] if rivals else None
 
 
-def check(original: Original, service: Service) -> None:
+def check(original: Original) -> None:
     if Path(original.folders["config"]).is_relative_to(UFM_PLUGINS):
         raise InvalidInput(f"{original.name} is a plugin of UFM, and cannot be adopted. Manage it with ufm_plugin.")
     host_config = original.config["HostConfig"]
@@ -83,11 +82,14 @@ def check(original: Original, service: Service) -> None:
                 f"{original.name} runs with --rm and keeps /{name} in an unnamed volume, which would go when it stops. "
                 f"Copy {source} to a folder, and run it with that folder mounted."
             )
+
+
+def needs(original: Original, service: Service) -> list[disk.Need]:
+    """The room for the copies of its folders."""
+    found = []
+    for name, source in original.folders.items():
         target = service.folder.place(name, service.data_dir)
         with folders.using(Path(source)):
-            needed, free = trees.bytes_to_copy(Path(source), target), shutil.disk_usage(folders.nearest(target)).free
-        if needed > free:
-            raise InvalidInput(
-                f"Adopting {original.name} copies {needed >> 20} MB from {source} to {target}, where {free >> 20} MB "
-                "are free. Make room, or choose a larger disk."
-            )
+            size = trees.bytes_to_copy(Path(source), target)
+        found.append(disk.Need(str(target), size, f"the copy of {source} of {original.name}", "choose a larger disk"))
+    return [need for need in found if need.size]

@@ -57,6 +57,11 @@ class Record:
     data_dirs: Sequence[str] = ()  # every place outside its folder that has held its data
 
     @property
+    def release(self) -> Release | None:
+        """The last one that worked, unless the service has been removed since."""
+        return self.current or self.previous
+
+    @property
     def is_replacing(self) -> bool:
         return self.previous is not None and self.current is None
 
@@ -83,13 +88,13 @@ class Record:
             return cls()
 
 
-def is_foreign(text: str) -> bool:
-    """Other programs keep a state.json too. One that is no JSON counts as ours, damaged."""
+def is_record(text: str) -> bool:
+    """Other programs keep a state.json too, so one that is empty or damaged proves nothing."""
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError):
         return False
-    return not (isinstance(stored, dict) and {"format", "initializing"} <= stored.keys())
+    return isinstance(stored, dict) and type(stored.get("format")) is int and type(stored.get("initializing")) is bool
 
 
 def _known(shape: Any, stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 from urllib.parse import urlsplit
@@ -82,6 +83,20 @@ def planned_route(inventory: Inventory, plan: Mapping[str, Any]) -> Json:
     return {**found, **findings, "faults": faults, "ready": bool(plan.get("ready"))}
 
 
+def leaving_route(inventory: Inventory, plan: Mapping[str, Any]) -> Json:
+    """The route for a removal that a TI module has planned. What it keeps stays in UTM and Prometheus."""
+    if plan.get("missed"):
+        raise InvalidInput(" ".join(plan["missed"]))
+    found = route(inventory, [ti if ti["action"] == "keep" else {**ti, "action": "remove"} for ti in plan["instances"]])
+    leaving = {str(ti["port"]) for ti in found["actions"]}
+    return {
+        **found,
+        "members": [{**member, "state": "absent"} for member in found["members"]],
+        "intents": {port: state for port, state in plan["intents"].items() if port not in leaving},
+        "staying": [host_port(ti["address"], ti["port"]) for ti in found["scrape"]["instances"]],
+    }
+
+
 def _check_loopback(address: str, service: str, *, is_own: bool) -> None:
     if not is_own:
         raise InvalidInput(
@@ -125,7 +140,7 @@ def _utm_url(inventory: Inventory, utm_host: str | None) -> str:
     address = machine and ("127.0.0.1" if machine == CONTROLLER else _address(inventory, machine))
     ufm_url = _utm_setting(inventory, utm_host, "utm_ufm_url") or (address and f"https://{bracketed(address)}")
     if mode == "plugin" and ufm_url:
-        prefix = "ufmRestV3" if _utm_setting(inventory, utm_host, "utm_token") else "ufmRest"
+        prefix = "ufmRestV3" if _utm_setting(inventory, utm_host, "utm_token") or os.getenv("UTM_TOKEN") else "ufmRest"
         return f"{base_url(str(ufm_url), 'utm_ufm_url')}/{prefix}/plugin/utm"
     if address:
         return f"http://{host_port(address, UTM_PORT)}"

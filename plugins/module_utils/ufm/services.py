@@ -112,7 +112,7 @@ class Observed:
     @property
     def own_image(self) -> Image | None:
         """What it keeps when no image is given."""
-        known = self.original or self.record.current or self.record.previous
+        known = self.original or self.record.release
         if self.container and not self.original and not (known and known.image_id == self.container.image_id):
             return Image(self.container.image_id, self.container.image_id)
         return Image(known.image_name, known.image_id) if known else None
@@ -241,6 +241,10 @@ def plan_unwanted(
         before["data"], after["data"] = "present", "absent"
         reasons.append("its data is to be purged")
     return Step(name, port, hca, "remove" if reasons else "none", reasons, purge=purge, before=before, after=after)
+
+
+def wrong_root(name: str, real: str, given: str) -> str:
+    return f"{name} keeps its data under {real}, not under {given}. Give that data root: telemetry_data_root={real}."
 
 
 def ini_digest(text: str) -> str:

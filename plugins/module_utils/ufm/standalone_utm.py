@@ -9,16 +9,17 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..addresses import host_port
-from ..errors import TelemetryError
+from ..errors import TelemetryError, listing
 from ..http import base_url
 from . import containers, ini, member_snapshot
 from .deployment import Deployment
 from .engine import Engine, SdkMissing
 from .folders import Folder
-from .host_config import host_config
+from .host_config import host_config, in_force
 from .services import Answer, Kind, Service, Step
 from .switch_image import COPY_NEEDED, SwitchImage, with_dt_enabled
 from .utm_client import UtmClient, login_headers
+from .utm_status import Member, canonical_url
 
 
 def _report(steps: Sequence[Step]) -> dict[str, Any]:
@@ -43,12 +44,9 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
     port = url.port or (443 if url.scheme == "https" else 80)
     folder = UTM.folder(deployment.root, port)
     if options["state"] == "absent":
-        result = deployment.converge([], remove=[port])
-        if not check_mode:
-            member_snapshot.discard(folder.path / member_snapshot.FILE_NAME)
-        return result
+        return _remove(options, deployment, port, check_mode=check_mode)
 
-    config, config_faults = host_config(options)
+    config, config_faults = host_config(in_force(options, folder, {}))
     settings, setting_faults = ini.parse_settings(options["settings"])
     deployment.faults.add(*config_faults, *setting_faults)
     with deployment.faults.caught():
@@ -81,7 +79,7 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
         work_left=restart.work_left,
     )
     try:
-        result = deployment.converge([service], remove=())
+        result = deployment.converge([service])
     except TelemetryError as error:
         restart.add_to(error.result)
         raise
@@ -89,6 +87,40 @@ def converge(options: Mapping[str, Any], *, check_mode: bool) -> dict[str, Any]:
         restart.rehearse()
     restart.add_to(result)
     return result
+
+
+def _remove(options: Mapping[str, Any], deployment: Deployment, port: int, *, check_mode: bool) -> dict[str, Any]:
+    folder = UTM.folder(deployment.root, port)
+    snapshot = folder.path / member_snapshot.FILE_NAME
+    if options["keep_with_members"]:
+        saved = member_snapshot.load(snapshot) if folder.is_ours else {}
+        leaving = options["leaving_members"] if check_mode else []
+        if reason := _reason_to_stay(options, deployment.container(port), saved, leaving):
+            step = Step(UTM.name(port), port, None, "keep", [reason])
+            note = f"UTM stays, since {reason}. To remove it all the same, name it: telemetry_remove=utm."
+            return {"changed": False, "ready": True, **_report([step]), "note": note, "warnings": [note]}
+    result = deployment.converge([], remove=[port])
+    if not check_mode and folder.is_ours:
+        member_snapshot.discard(snapshot)
+    return result
+
+
+def _reason_to_stay(
+    options: Mapping[str, Any],
+    container: containers.Container | None,
+    saved: Mapping[str, Member],
+    leaving: Sequence[str],
+) -> str | None:
+    """`saved` are the members that a killed restart has yet to give back."""
+    members = dict(saved)
+    if container:
+        try:
+            members.update(_client(_at_port(options, int(container.labels["port"]))).members())
+        except TelemetryError as error:
+            return f"its members cannot be read ({str(error).rstrip('.')})"
+    gone = set(map(canonical_url, leaving))
+    left = sorted(member.url for key, member in members.items() if key not in gone)
+    return f"it still has the members {listing(left, 5)}" if left else None
 
 
 class _Restart:

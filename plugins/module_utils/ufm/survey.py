@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InvalidInput
-from . import containers, data_dirs, folders, originals, ports
+from . import containers, data_dirs, disk, folders, originals, ports
 from .containers import INIT_ROLE, Container, init_name
 from .engine import Engine
 from .faults import Faults, concurrently
 from .images import Image
 from .record import Original
-from .services import Kind, Observed, Service, Step, plan, plan_rollback, plan_unwanted
+from .services import Kind, Observed, Service, Step, plan, plan_rollback, plan_unwanted, wrong_root
 
 
 @dataclass
@@ -61,18 +61,27 @@ class Surveyor:
         rivals = [original for original in self._foreign if original.running or not ours]
         return originals.on_port(rivals, self._kind, port, record)
 
-    def survey(self, wanted: Mapping[str, Service], image: Image | None, remove: Collection[int] | None) -> Survey:
+    def container(self, port: int) -> Container | None:
+        found = self._found.get(self._kind.name(port))
+        return found if found and found.belongs_to(self._kind.role, self._root) else None
+
+    def survey(
+        self, wanted: Mapping[str, Service], image: Image | None, remove: Collection[int], *, prune: bool
+    ) -> Survey:
         survey = Survey(found=self._found, image=image)
+        needs: list[disk.Need] = []
 
         def read(service: Service) -> None:
             with self._faults.caught():
                 survey.seen[service.name] = seen = self._observe(service)
-                survey.steps.append(self._plan(service, seen, image))
+                survey.steps.append(step := self._plan(service, seen, image))
+                needs.extend(_room_for(step, service, seen))
 
         concurrently(read, wanted.values())
-        for port in self._other_ports(wanted, remove):
+        self._faults.add(*disk.shortages(sorted(needs, key=lambda need: need.folder)))
+        for port in self._other_ports(wanted, remove, prune):
             with self._faults.caught():
-                survey.steps.append(self._plan_other(port, remove=remove is None or port in remove))
+                survey.steps.append(self._plan_other(port, remove=prune or port in remove))
         survey.steps.sort(key=lambda step: step.port)
         if self._options["state"] == "staged":
             survey.steps = [_postponed(step) for step in survey.steps]
@@ -85,10 +94,7 @@ class Surveyor:
     def _observe(self, service: Service) -> Observed:
         container = self._found.get(service.name)
         if container and not container.belongs_to(self._kind.role, self._root):
-            if root := container.labels.get("data-root"):
-                raise InvalidInput(
-                    f"{service.name} keeps its data under {root}. Use that data_root, or remove it first."
-                )
+            self._refuse_another_root(container)
             raise InvalidInput(f"The container {service.name} is not one of ours. Rename or remove it.")
         answer = service.ask() if container and container.state == "running" else None
         original = self.original(service.port)
@@ -103,6 +109,10 @@ class Surveyor:
         stored = service.folder.read_ini(), service.folder.read_record()
         return Observed(container, *stored, answer, original, service.restart_reasons(), service.work_left())
 
+    def _refuse_another_root(self, container: Container) -> None:
+        if root := container.labels.get("data-root"):
+            raise InvalidInput(wrong_root(container.name, root, self._root))
+
     def _plan(self, service: Service, seen: Observed, image: Image | None) -> Step:
         if self._options["state"] == "rolled_back":
             return plan_rollback(service, seen)
@@ -111,7 +121,7 @@ class Surveyor:
             raise InvalidInput("image is not set. Give an image's name, or the path of an archive.")
         step = plan(service, seen, image or Image("", None))
         if seen.original:
-            originals.check(seen.original, service)
+            originals.check(seen.original)
             if not (self._options["adopt"] or seen.record.is_adopting):
                 raise InvalidInput(
                     f"Port {service.port} belongs to the container {seen.original.name}, which is not one of ours. "
@@ -119,16 +129,17 @@ class Surveyor:
                 )
         return step
 
-    def _other_ports(self, wanted: Collection[str], remove: Collection[int] | None) -> list[int]:
+    def _other_ports(self, wanted: Collection[str], remove: Collection[int], prune: bool) -> list[int]:
         """The ports of the services that are not wanted, and are either named or have left a trace."""
         if not self._kind.per_port:
-            return [] if wanted else list(remove or ())
-        others = set(remove or ())
-        for container in self._found.values():
-            port = container.labels.get("port", "")
-            if port.isdecimal() and container.belongs_to(self._kind.role, self._root):
-                others.add(int(port))
-        if remove is None:
+            return [] if wanted else list(remove)
+        labels = [found.labels for found in self._found.values() if found.labels.get("role") == self._kind.role]
+        anywhere = {int(each["port"]) for each in labels if each.get("port", "").isdecimal()}
+        here = set(filter(self.container, anywhere))
+        others = {*remove, *here}
+        if prune and not here and self._options["state"] == "absent":  # the root is wrong, which their plans say
+            others |= anywhere
+        if prune:
             for stored in folders.numbered_folders(Path(self._root, self._kind.role)):
                 if self._is_purged(stored) or self._pins(stored) or init_name(self._kind.name(stored)) in self._found:
                     others.add(stored)
@@ -144,12 +155,24 @@ class Surveyor:
         name = self._kind.name(port)
         container = self._found.get(name)
         if container and not container.belongs_to(self._kind.role, self._root):
+            if self._options["state"] == "absent":
+                self._refuse_another_root(container)
             warning = f"The container {name} was not deployed under {self._root}, and was left alone."
             return Step(name, port, None, "none", warning=warning)
         purge = remove and self._is_purged(port)
+        folder = self._kind.folder(self._root, port)
         if purge:
-            data_dirs.check_purge(self._kind.folder(self._root, port))
-        return plan_unwanted(name, port, container, remove=remove, purge=purge, pinned=remove and self._pins(port))
+            data_dirs.check_purge(folder)
+        step = plan_unwanted(name, port, container, remove=remove, purge=purge, pinned=remove and self._pins(port))
+        return replace(step, warning=folder.why_not_purged()) if remove and self._options["purge_data"] else step
+
+
+def _room_for(step: Step, service: Service, seen: Observed) -> list[disk.Need]:
+    if step.action == "adopt" and seen.original:
+        return originals.needs(seen.original, service)
+    if step.action == "roll_back" and seen.record.previous:
+        return data_dirs.needs(service.folder, seen.record.previous.data_dir)
+    return data_dirs.needs(service.folder, service.data_dir) if step.action in ("create", "recreate") else []
 
 
 def _postponed(step: Step) -> Step:

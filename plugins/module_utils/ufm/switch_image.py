@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InvalidInput, TelemetryError, listing
-from . import ini
+from . import copies, ini
 from .archive import ArchivedImage, fingerprint, is_archive, read_archive
 from .engine import Engine, Gone
 from .folders import using
@@ -58,6 +58,8 @@ class SwitchImage:
         self._config = Path(config_folder)
         self.path = self._config / "telem_files" / f"{REPOSITORY}_{self._source.version}.tar.gz"
         self.differs = not self._holds_image(self.path)
+        if self.differs and isinstance(self._source, _Archive) and self._source.path:
+            copies.check_readable(self._source.path)
 
     @property
     def needs_copy(self) -> bool:

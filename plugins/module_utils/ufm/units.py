@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -55,6 +56,12 @@ def render(description: str, command: Sequence[str], data_root: str, *, unit: li
         f"WantedBy={TARGET}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def data_root_of(path: Path) -> str | None:
+    """The one that `render` has put into this unit file."""
+    found = re.search(r'^RequiresMountsFor="(.*)"$', _content(path) or "", re.MULTILINE)
+    return found[1] if found else None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...module_utils.errors import listing
 from .changes import changes
 from .places import places
-from .run import Run
+from .run import Run, ti_route
 
 
 def summary(run: Run) -> list[str]:
@@ -22,4 +22,15 @@ def summary(run: Run) -> list[str]:
             f"Dropped out, {len(run.dropped)} of {len(run.hosts)}: {listing(run.dropped, 10)}. {effect}. "
             "Mend the errors above, and run again."
         )
-    return lines + places(run)
+    return lines + _left_alone(run) + places(run)
+
+
+def _left_alone(run: Run) -> list[str]:
+    """What the user may have meant the run to remove."""
+    lines = [variables.get("_ufm_telemetry_unmatched") for variables in run.hosts.values()]
+    if staying := [target for variables in run.hosts.values() for target in ti_route(variables).get("staying", [])]:
+        lines.append(
+            f"Not listed, so not removed: {listing(staying, 10)}. Set ufm_telemetry_prune to remove those too."
+        )
+    lines += [result.get("note") for result in run.results("_utm_removed").values()]
+    return [str(line) for line in dict.fromkeys(lines) if line]

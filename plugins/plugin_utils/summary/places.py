@@ -41,7 +41,7 @@ def places(run: Run) -> list[str]:
 
 def _utm(run: Run) -> list[str]:
     urls = {ti_route(variables).get("utm_url") for variables in run.hosts.values()}
-    removed = run.results("_utm_removed")
+    removed = {host for host, result in run.results("_utm_removed").items() if result.get("action") != "keep"}
     for host in run.hosts.keys() & set(run.groups.get("utm_hosts", [])):
         with suppress(TelemetryError):  # the task that needed it has said what is wrong
             url = route(_HostInventory(run, host), [])["utm_url"]

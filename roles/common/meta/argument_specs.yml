@@ -24,7 +24,7 @@ argument_specs:
       telemetry_remove:
         description:
           - The parts that C(remove) removes, of V(ufm_telemetry), V(utm), V(dts) and V(monitoring). A list, or text with commas or lines.
-          - The first two by default. An empty list removes nothing.
+          - The first two by default, and UTM then goes only if it has no members left. An empty list removes nothing.
         type: raw
       telemetry_purge_data:
         description: Whether C(remove) also deletes the data of those parts. False by default. A blank extra variable means no.

@@ -6,9 +6,7 @@ ufm_telemetry_settings: {}
 ufm_telemetry_managed: ""
 ufm_telemetry_dt_receiver: ""
 ufm_telemetry_common_data_dir: ""
-ufm_telemetry_ulimits:
-  memlock: -1
-  stack: 67108864
+ufm_telemetry_ulimits: ""
 ufm_telemetry_options: {}
 ufm_telemetry_wait_timeout: 300
 ufm_telemetry_address: ""

@@ -26,18 +26,20 @@ argument_specs:
         type: raw
         default: ""
       ufm_telemetry_managed:
-        description: Whether UTM assigns ports to the TIs, as it does by default. Otherwise it only monitors them.
+        description: Whether UTM assigns ports to the TIs, or only monitors them. Without it, new TIs are managed and others stay as they are.
         type: raw
         default: ""
       ufm_telemetry_dt_receiver:
-        description: Whether the TIs receive switch data. By default, when C(utm_switch_telemetry_image) is set.
+        description: Whether the TIs receive switch data. Without it, they do once C(utm_switch_telemetry_image) has been set.
         type: raw
         default: ""
       ufm_telemetry_common_data_dir:
-        description: A folder of the host for all its TIs' collected data, instead of the data root.
+        description:
+          - A folder of the host for all its TIs' collected data, instead of the data root. Another value moves the data.
+          - Without it, each TI's data stays where it is. V(none) moves it back under the data root.
         type: raw
         default: ""
-      ufm_telemetry_prune:
+      ufm_telemetry_prune: &prune
         description: Whether to remove those TIs of ours on this host that are no longer listed.
         type: raw
         default: false
@@ -50,18 +52,16 @@ argument_specs:
         type: raw
         default: false
       ufm_telemetry_settings:
-        description: Further values for C(launch_ibdiagnet_config.ini).
-        type: dict
+        description: Further values for C(launch_ibdiagnet_config.ini), as a mapping. A key that is no longer listed keeps its value.
+        type: raw
         default: {}
       ufm_telemetry_ulimits:
-        description: The containers' limits.
-        type: dict
-        default:
-          memlock: -1
-          stack: 67108864
+        description: The containers' limits, as a mapping. Without it, new TIs get unlimited C(memlock) and a C(stack) of 64 MiB, and others keep theirs.
+        type: raw
+        default: ""
       ufm_telemetry_options: &options
-        description: Further options of M(aifabric.telemetry.ufm_telemetry_instances).
-        type: dict
+        description: Further options of M(aifabric.telemetry.ufm_telemetry_instances), as a mapping.
+        type: raw
         default: {}
       ufm_telemetry_wait_timeout:
         description: Seconds for a new TI to serve its first samples.
@@ -141,9 +141,12 @@ argument_specs:
       telemetry_docker_host: *docker_host
 
   remove:
-    short_description: Take this host's TIs out of UTM and Prometheus, and remove their containers
-    description: Stored data stays unless a purge is asked for.
+    short_description: Take this host's listed TIs out of UTM and Prometheus, and remove their containers
+    description:
+      - It takes the TIs in C(ufm_telemetry_instances), and others only with O(ufm_telemetry_prune).
+      - Stored data stays unless a purge is asked for. Where no list is set, all TIs go, and a purge needs O(ufm_telemetry_prune).
     options:
+      ufm_telemetry_prune: *prune
       ufm_telemetry_bringup_package: *package
       ufm_telemetry_options: *options
       ufm_telemetry_address: *address

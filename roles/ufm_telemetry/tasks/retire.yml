@@ -28,6 +28,14 @@
 - name: Require that UTM has let them go
   ansible.builtin.import_tasks: require_utm.yml
 
+- name: Note the names that match nothing, for the closing summary
+  ansible.builtin.set_fact:
+    _ufm_telemetry_unmatched: >-
+      {{ ufm_telemetry_leaving_hosts | aifabric.telemetry.ti_unmatched(groups['all']
+      + _ufm_telemetry_leaders.utm_url.values() | map('extract', hostvars) | map(attribute='_utm_result.matched_hosts', default=[]) | flatten
+      + _ufm_telemetry_leaders.stack | map('extract', hostvars) | map(attribute='_monitoring_registered.removed_ti_hosts', default=[]) | flatten) }}
+  run_once: true  # noqa: run-once[task]
+
 - name: Keep these hosts from being chosen as leaders later
   ansible.builtin.set_fact:
     _ufm_telemetry_found: {}

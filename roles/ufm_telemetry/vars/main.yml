@@ -3,6 +3,9 @@
 _ufm_telemetry_image: "{{ ufm_telemetry_image | aifabric.telemetry.answer('ufm_telemetry_image', 'raw') }}"
 _ufm_telemetry_bringup_package: "{{ ufm_telemetry_bringup_package | aifabric.telemetry.answer('ufm_telemetry_bringup_package', 'raw') }}"
 _ufm_telemetry_sample_rate: "{{ ufm_telemetry_sample_rate | aifabric.telemetry.answer('ufm_telemetry_sample_rate', 'int') }}"
+_ufm_telemetry_settings: "{{ ufm_telemetry_settings | aifabric.telemetry.answer('ufm_telemetry_settings', 'mapping', {}) }}"
+_ufm_telemetry_ulimits: "{{ ufm_telemetry_ulimits | aifabric.telemetry.answer('ufm_telemetry_ulimits', 'mapping') }}"
+_ufm_telemetry_options: "{{ ufm_telemetry_options | aifabric.telemetry.answer('ufm_telemetry_options', 'mapping', {}) }}"
 _ufm_telemetry_managed: "{{ ufm_telemetry_managed | aifabric.telemetry.answer('ufm_telemetry_managed', 'bool') }}"
 _ufm_telemetry_dt_receiver: "{{ ufm_telemetry_dt_receiver | aifabric.telemetry.answer('ufm_telemetry_dt_receiver', 'bool') }}"
 _ufm_telemetry_common_data_dir: "{{ ufm_telemetry_common_data_dir | aifabric.telemetry.answer('ufm_telemetry_common_data_dir') }}"
@@ -26,17 +29,17 @@ _ufm_telemetry_maintenance: >-
 _ufm_telemetry_machine: >-
   {{ (_ufm_telemetry_local_host if inventory_hostname in ['localhost', '127.0.0.1'] else '') or inventory_hostname }}
 
-# The module that runs this host's TIs, and its options. Empty ones are left out, so that an adopted TI keeps its own.
+# The module that runs this host's TIs, and its options. Empty ones are left out, so that a TI keeps what it has.
 _ufm_telemetry_module: aifabric.telemetry.ufm_telemetry_{{ 'bringup' if _ufm_telemetry_bringup_package else 'instances' }}
 _ufm_telemetry_switch_image: >-
-  {{ (utm_switch_telemetry_image | default('')
+  {{ utm_switch_telemetry_image | default(none) | aifabric.telemetry.answer('utm_switch_telemetry_image')
   or hostvars[groups['utm_hosts'] | default([]) | first | default(inventory_hostname)].utm_switch_telemetry_image
-  | default('')) | aifabric.telemetry.answer('utm_switch_telemetry_image') }}
+  | default(none) | aifabric.telemetry.answer('utm_switch_telemetry_image') }}
 _ufm_telemetry_always:
   data_root: "{{ _ufm_telemetry_root }}"
   install_packages: "{{ _ufm_telemetry_install_packages }}"
   sample_rate: "{{ _ufm_telemetry_sample_rate }}"
-  settings: "{{ ufm_telemetry_settings }}"
+  settings: "{{ _ufm_telemetry_settings }}"
   managed: "{{ _ufm_telemetry_managed }}"
   dt_receiver: "{{ true if _ufm_telemetry_switch_image and _ufm_telemetry_dt_receiver == '' else _ufm_telemetry_dt_receiver }}"
   common_data_dir: "{{ _ufm_telemetry_common_data_dir }}"
@@ -45,17 +48,17 @@ _ufm_telemetry_always:
 _ufm_telemetry_in_containers:
   docker_host: "{{ _ufm_telemetry_engine }}"
   image: "{{ _ufm_telemetry_image }}"
-  ulimits: "{{ ufm_telemetry_ulimits }}"
+  ulimits: "{{ _ufm_telemetry_ulimits }}"
   adopt: "{{ _ufm_telemetry_adopt }}"
 _ufm_telemetry_usual: >-
   {{ _ufm_telemetry_always
   | combine({'package': _ufm_telemetry_bringup_package} if _ufm_telemetry_bringup_package else _ufm_telemetry_in_containers)
   | dict2items | rejectattr('value', 'in', ['', none]) | items2dict }}
-_ufm_telemetry_arguments: "{{ _ufm_telemetry_usual | combine(ufm_telemetry_options, _ufm_telemetry_call) }}"
+_ufm_telemetry_arguments: "{{ _ufm_telemetry_usual | combine(_ufm_telemetry_options, _ufm_telemetry_call) }}"
 
 # For the names of the steps that may load an image.
 _ufm_telemetry_load_limit: >-
-  {{ '' if _ufm_telemetry_bringup_package else ' (a new image may take up to %s s to load)' % ufm_telemetry_options.load_timeout | default(1800) }}
+  {{ '' if _ufm_telemetry_bringup_package else ' (a new image may take up to %s s to load)' % _ufm_telemetry_options.load_timeout | default(1800) }}
 
 # This host's route, and those of all hosts that have come this far. Reading them all is costly, so only leaders do.
 _ufm_telemetry_route: "{{ _ufm_telemetry_found.route }}"

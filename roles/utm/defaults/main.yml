@@ -1,10 +1,11 @@
 ---
 # The server.
-utm_mode: "{{ hostvars[_utm_source].utm_mode | default('standalone') }}"
+utm_mode: ""
 utm_image: ""
 utm_settings: {}
 utm_switch_telemetry_image: ""
 utm_adopt: false
+utm_keep_with_members: false
 utm_server_options: {}
 
 # As a plugin of UFM.
@@ -17,14 +18,14 @@ utm_plugin_options: {}
 utm_members_options: {}
 utm_members_forecast: false
 
-# Reaching it.
-utm_api_host: "{{ hostvars[_utm_source].utm_api_host | default('') }}"
-utm_status_query: "{{ hostvars[_utm_source].utm_status_query | default('') }}"
-utm_username: "{{ hostvars[_utm_source].utm_username | default('') }}"
+# Reaching it. Where one of these or utm_mode is unset, that of the host in utm_hosts counts.
+utm_api_host: ""
+utm_status_query: ""
+utm_username: ""
 utm_password: ""
 utm_token: ""
-utm_validate_certs: "{{ hostvars[_utm_source].utm_validate_certs | default(true) }}"
-utm_ca_cert: "{{ hostvars[_utm_source].utm_ca_cert | default('') }}"
-utm_use_proxy: "{{ hostvars[_utm_source].utm_use_proxy | default(false) }}"
-utm_timeout: "{{ hostvars[_utm_source].utm_timeout | default(30) }}"
-utm_wait_timeout: "{{ hostvars[_utm_source].utm_wait_timeout | default(300) }}"
+utm_validate_certs: ""
+utm_ca_cert: ""
+utm_use_proxy: ""
+utm_timeout: ""
+utm_wait_timeout: ""

@@ -12,12 +12,12 @@ argument_specs:
       utm_image: &image
         description:
           - UTM's image, as a name or as an archive on the controller, or a mapping of architecture to either.
-          - Without it, a plugin is only required to be there and enabled.
+          - Without it, UTM keeps its image. A plugin with no settings either is only required to be there and enabled.
         type: raw
         default: ""
       utm_settings:
-        description: Values for C(utm_config.ini). Only those that differ are written.
-        type: dict
+        description: Values for C(utm_config.ini), as a mapping. Only those that differ are written.
+        type: raw
         default: {}
       utm_switch_telemetry_image:
         description: The switch image for Distributed Telemetry. Giving it also sets C(dt_enable).
@@ -28,8 +28,8 @@ argument_specs:
         type: raw
         default: false
       utm_server_options: &server_options
-        description: Further options of M(aifabric.telemetry.utm_server).
-        type: dict
+        description: Further options of M(aifabric.telemetry.utm_server), as a mapping.
+        type: raw
         default: {}
       utm_ufm_url:
         description: UFM's base URL, in plugin mode. By default, HTTPS at this host's address.
@@ -44,25 +44,25 @@ argument_specs:
         type: raw
         default: []
       utm_plugin_options:
-        description: Further options of M(aifabric.telemetry.ufm_plugin).
-        type: dict
+        description: Further options of M(aifabric.telemetry.ufm_plugin), as a mapping.
+        type: raw
         default: {}
       utm_username: &username
-        description: A user for basic authentication. In plugin mode it is UFM's.
+        description: A user for basic authentication. In plugin mode it is UFM's. If unset, E(UTM_USERNAME).
         type: raw
       utm_password: &password
-        description: That user's password.
+        description: That user's password. If unset, E(UTM_PASSWORD).
         type: raw
         default: ""
       utm_token: &token
-        description: A UFM access token, instead of a user and password.
+        description: A UFM access token, instead of a user and password. If unset, E(UTM_TOKEN).
         type: raw
         default: ""
       utm_validate_certs: &validate_certs
         description: Whether to verify UTM's certificate, or UFM's in plugin mode. True by default.
         type: raw
       utm_ca_cert: &ca_cert
-        description: The file of the CA that signed that certificate.
+        description: The file of the CA that signed that certificate. If unset, E(UTM_CA_CERT).
         type: raw
       utm_status_query: &status_query
         description: A JMESPath expression that turns UTM's status into a list of C({url, status, group}).
@@ -96,7 +96,16 @@ argument_specs:
     description: Stored data stays unless a purge is asked for.
     options:
       utm_mode: *mode
+      utm_keep_with_members:
+        description: Leave a UTM that still has members. The playbook C(remove) sets it, from whether C(telemetry_remove) names UTM.
+        type: raw
+        default: false
       utm_server_options: *server_options
+      utm_status_query: *status_query
+      utm_username: *username
+      utm_password: *password
+      utm_token: *token
+      utm_validate_certs: *validate_certs
       utm_wait_timeout: *wait_timeout
       telemetry_data_root: *data_root
       telemetry_docker_host: *docker_host
@@ -118,12 +127,12 @@ argument_specs:
         elements: dict
         required: true
       utm_members_options:
-        description: Further options of M(aifabric.telemetry.utm_members).
-        type: dict
+        description: Further options of M(aifabric.telemetry.utm_members), as a mapping.
+        type: raw
         default: {}
       utm_members_forecast:
         description: Only work out what would change. Waits for nothing, reports no change, and needs no UTM.
-        type: bool
+        type: raw
         default: false
       utm_url:
         description: UTM's base URL.

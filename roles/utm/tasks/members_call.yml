@@ -4,7 +4,7 @@
   aifabric.telemetry.utm_members:
     members: "{{ utm_members }}"
   module_defaults:
-    aifabric.telemetry.utm_members: "{{ _utm_api | combine({'wait_timeout': _utm_members_wait}, utm_members_options) }}"
+    aifabric.telemetry.utm_members: "{{ _utm_api | combine({'wait_timeout': _utm_members_wait}, _utm_members_options) }}"
   check_mode: "{{ true if _utm_forecast else omit }}"
   vars:
     _utm_missing: "{{ _utm_may_be_missing and _utm_result.utm_answered is defined }}"
@@ -28,6 +28,7 @@
     _utm_members_seen:
       changed: "{{ _utm_result is changed or _utm_members_seen.changed | default(false) }}"
       url: "{{ utm_url }}"
+      removed: "{{ _utm_members_seen.removed | default([]) + _utm_result.removed | default([]) }}"
       statuses: "{{ _utm_result.members | default([]) | map(attribute='status') | list }}"
       at: "{{ now().timestamp() }}"
   when: not _utm_forecast

@@ -6,7 +6,7 @@
 
 - name: Bring the plugin into service, and wait for UFM to run it for up to {{ _utm_wait_timeout ~ ' s ' ~ _utm_load_limit }}
   aifabric.telemetry.ufm_plugin:
-    state: "{{ 'present' if _utm_image else 'verified' }}"
+    state: "{{ 'present' if _utm_image or _utm_settings or _utm_switch_telemetry_image else 'verified' }}"
   module_defaults:
     aifabric.telemetry.ufm_plugin: "{{ _utm_plugin }}"
   delegate_to: "{{ _utm_machine }}"

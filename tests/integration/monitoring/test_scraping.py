@@ -183,7 +183,8 @@ def test_slices_register_at_the_same_time(monitoring, place):
         assert all(pool.map(register, names))
     assert registered() == {*names, *TIS}
     assert not run("monitoring_content", **place, ti_hosts=[host("gpu01", "gpu01", 8123)])["changed"]
-    assert run("monitoring_content", **place, ti_hosts=[{"host": name} for name in TIS])["changed"]
+    removal = run("monitoring_content", **place, ti_hosts=[{"host": name} for name in (*TIS, "misspelt")])
+    assert (removal["changed"], removal["removed_ti_hosts"]) == (True, sorted(TIS))
     assert registered() == set(names)
 
 

@@ -59,9 +59,13 @@ def test_from_an_empty_host_to_a_purge(host):
     assert actions(edited) == ["recreate", "none"]
     assert SECRET not in json.dumps(edited) + host.path(f"{HOME}/8123/history.json").read_text()
     assert (versions(host, 8123), versions(host, 8124)) == (["1.0", "1.0"], ["1.0"])
+    assert not tis(host)["changed"]  # a setting that is no longer listed stays
     assert actions(tis(host, state="rolled_back", package=None)) == ["roll_back", "none"]
     assert not tis(host, state="rolled_back", package=None)["changed"]
 
+    assert f"under {DATA_ROOT}," in tis(host, "fail", state="absent", data_root="/srv/other")["msg"]
+    (missed,) = call(host, "run", "ufm_telemetry_instances", state="absent", instances=ONE, check=True)["missed"]
+    assert "port 8123 runs from the bring-up package" in missed
     assert actions(tis(host, instances=ONE)) == ["none", "keep"]
     assert actions(tis(host, instances=ONE, prune=True)) == ["none", "remove"]
     assert (serves(host, 8123), serves(host, 8124), versions(host, 8124)) == (True, False, ["1.0"])

@@ -70,7 +70,9 @@ def test_from_an_empty_host_to_a_purge(host):
     host.docker("create", "--name=aifabric-ti-9000", "--network=host", TAG)
     host.path(f"{DATA_ROOT}/ti/9000").mkdir()
     absent = {"state": "absent", "image": None, "instances": None}
-    assert not tis(host, **absent, data_root="/srv/other")["changed"]
+    assert f"keeps its data under {DATA_ROOT}," in tis(host, "fail", **absent, data_root="/srv/other")["msg"]
+    (missed,) = call(host, "run", "ufm_telemetry_bringup", state="absent", check=True)["missed"]
+    assert "runs as the container aifabric-ti-8123" in missed
     assert actions(tis(host, **absent)) == {8123: "remove"}
     assert host.path(INI).exists()
     assert actions(tis(host, **absent, purge_data=True)) == {8123: "remove", 8124: "remove"}

@@ -147,5 +147,9 @@ def test_the_playbooks_in_plugin_mode(ufm, standby, lab, tmp_path):
     assert standby.docker("images", "--quiet", "mellanox/ufm-plugin-utm:1.0")
     assert (list(members(ufm)), ufm.actions()) == ([TI], ["add", "enable", "ufm_telemetry_restart"])
     assert run("managed_telemetry", utm_token=TOKEN).hosts("changed") == set()
-    run("remove", utm_token=TOKEN)
+    inventory.write(lab, folder, cluster=False, hostlist="gpu01:8123:mlx5_0\n", utm_mode="plugin", utm_image="")
+    access = {"utm_token": TOKEN, "utm_ca_cert": shutil.copy(ufm.ca_cert, tmp_path)}
+    run("managed_telemetry", utm_settings={"dt_enable": 1}, **access)  # settings need no image
+    assert ufm.actions() == ["disable", "enable"]
+    run("remove", **access)
     assert (members(ufm), list(ufm.host.containers()), ufm.actions()) == ({}, [CONTAINER], [])

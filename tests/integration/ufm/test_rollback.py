@@ -99,10 +99,23 @@ def test_modes_and_the_common_data_folder(host):
     tis(host, instances=ONE, dt_receiver=True, sample_rate=15)
     assert {*receiver, managed, "retention_age=7d"} <= lines()
 
-    tis(host, instances=ONE, managed=False, common_data_dir="/tmp/common")
-    assert not {*receiver, managed} & lines()
-    assert {"plugin_env_CLX_EXPORT_API_SHOW_STATISTICS=1", "sample_rate=15"} <= lines()
+    with host.small_disk("/tmp/small"):
+        host.path(f"{DATA_ROOT}/ti/8123/data/large").write_bytes(bytes(2**20))
+        before = starts(host)
+        assert "Too little disk" in tis(host, "fail", instances=ONE, common_data_dir="/tmp/small")["msg"]
+        assert (starts(host), list(host.path("/tmp/small").iterdir())) == (before, [])
+
+    host.path("/tmp/common").mkdir()
+    options = {"volumes": ["/tmp/common:/extra:ro"], "license_dir": "/tmp/common", "log_max_files": 5}
+    tis(host, instances=ONE, managed=False, common_data_dir="/tmp/common", listen_address="127.0.0.1", **options)
+    assert managed not in lines()
+    assert {*receiver, "plugin_env_CLX_EXPORT_API_SHOW_STATISTICS=1", "sample_rate=15"} <= lines()
     assert len(host.path("/tmp/common/gpu01-8123/data/starts.log").read_text().splitlines()) == 2
+    assert not tis(host, instances=ONE, ulimits=None)["changed"]  # all that is unset stays
+
+    tis(host, instances=ONE, common_data_dir="none", dt_receiver=False)
+    assert not receiver & lines()
+    assert len(host.path(f"{DATA_ROOT}/ti/8123/data/starts.log").read_text().splitlines()) == 3
 
     host.path("/tmp/common/neighbour").touch()
     tis(host, state="absent", instances=None, purge_data=True)

@@ -1,4 +1,4 @@
-"""The two container engines that a host can run. Both answer Docker's API on SOCKET."""
+"""The container engines that a host can run. All answer Docker's API on SOCKET."""
 
 from dataclasses import dataclass
 
@@ -48,3 +48,8 @@ runtime = "runc"
         ],
     ),
 }
+ENGINES["docker-userns-remap"] = Engine(
+    command=[*ENGINES["docker"].command, "--userns-remap=nobody:nogroup"],
+    files={**ENGINES["docker"].files, **dict.fromkeys(["/etc/subuid", "/etc/subgid"], "nobody:200000:65536\n")},
+    after_boot=[],
+)

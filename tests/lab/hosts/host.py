@@ -74,7 +74,7 @@ class Host:
 
     @property
     def engine(self):
-        """Either "docker" or "podman"; None before the first start."""
+        """One of ENGINES; None before the first start."""
         choice = self._folder / "engine"
         return choice.read_text() if choice.exists() else None
 
@@ -147,7 +147,7 @@ class Host:
         bluefield.install(self, NAMES[jump])
 
     def use_engine(self, name):
-        """Switch to "docker" or "podman" until the next reset. Each has its own containers and images."""
+        """Switch to another of ENGINES until the next reset. Each has its own containers and images."""
         if name != self.engine:
             if not self._usual_engine.exists():
                 self._usual_engine.write_text(self.engine)

@@ -100,5 +100,5 @@ def test_no_expression_tells_a_blank_from_no_answer(name):
 
 def test_the_comparison_sees_a_variable_that_is_read_as_it_is():
     assert len([text for _, text, code in expressions() if "telemetry_data_root" in code]) > 1
-    assert outcome("{{ utm_timeout }}", "gpu01", {"utm_timeout": ""}) != outcome("{{ utm_timeout }}", "gpu01", {})
+    assert outcome("{{ utm_adopt }}", "gpu01", {"utm_adopt": ""}) != outcome("{{ utm_adopt }}", "gpu01", {})
     assert outcome("{{ _utm_timeout }}", "gpu01", {"utm_timeout": ""}) in (30, "30")

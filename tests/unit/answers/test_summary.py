@@ -78,6 +78,18 @@ def test_what_was_removed_is_no_place_to_look():
     assert [line.partition(":")[0] for line in close(hosts, groups)] == ["Changed"] * 3
 
 
+def test_what_was_not_removed_is_said_once():
+    typo = {"_ufm_telemetry_unmatched": "gpu3 matches nothing."}
+    kept = {"_utm_removed": {"action": "keep", "note": "UTM stays."}}
+    hosts = {"gpu01": {**typo, "_ufm_telemetry_found": {"route": {"staying": ["gpu01:1"]}}}, "utm01": typo | kept}
+    assert close(hosts, {"utm_hosts": ["utm01"]})[1:] == [
+        "gpu3 matches nothing.",
+        "Not listed, so not removed: gpu01:1. Set ufm_telemetry_prune to remove those too.",
+        "UTM stays.",
+        f"UTM: {UTM}",
+    ]
+
+
 def test_the_way_to_our_stack_and_to_its_password():
     stack = {"monitoring_namespace": "mon", "monitoring_release": "kps", "monitoring_grafana_password": "MARKER"}
     stack["_monitoring_stack"] = {"attached": None, "grafana_secret": "kps-grafana-admin"}

@@ -20,6 +20,7 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances i
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.standalone_utm import UTM
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils import export_folder
 from tests import modules
+from tests.exports import export
 
 DIGEST = "0123456789abcdef"
 KINDS = {
@@ -180,6 +181,16 @@ def test_a_folder_that_others_use_too_loses_only_what_is_ours(tmp_path):
     assert snapshot(tmp_path) == theirs
 
 
+@pytest.mark.parametrize("text", ["", "\n", "{}", "[]", '{"format": 1', '{"format": "a", "initializing": 1}'])
+def test_a_state_file_that_proves_nothing_lets_no_purge_in(tmp_path, text):
+    put(tmp_path / "bringup/8123/state.json", text)
+    put(tmp_path / "bringup/8123/data/theirs")
+    before = snapshot(tmp_path)
+    for listed in (None, [{"port": 8123}]):
+        assert not purge_bringup(tmp_path, instances=listed)["changed"]
+    assert snapshot(tmp_path) == before
+
+
 def test_only_packages_leave_the_shelf(tmp_path):
     shelf = Shelf(str(tmp_path))
     for name in (DIGEST, "unpacking", "deleting", "theirs"):
@@ -232,7 +243,7 @@ def test_an_export_deletes_nothing_outside_its_folder(tmp_path, name):
     put(tmp_path / "dest" / export_folder.MANIFEST, json.dumps({"files": [name.format(outside=tmp_path / "outside")]}))
     (tmp_path / "dest/rules").symlink_to(tmp_path / "outside")
     with pytest.raises(InvalidInput, match="symbolic link" if name == "rules/a.yml" else "damaged"):
-        export_folder.Folder(tmp_path / "dest").sync(lambda earlier: {}, check_mode=False)
+        export(tmp_path / "dest")
     assert (tmp_path / "outside/a.yml").exists()
 
 

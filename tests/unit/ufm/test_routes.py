@@ -1,7 +1,7 @@
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.routes import route
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.routes import leaving_route, route
 
 
 class Inventory:
@@ -68,3 +68,14 @@ def test_localhost(groups, variables, target):
 def test_refusals(host, groups, variables, remedy):
     with pytest.raises(InvalidInput, match=remedy):
         find(host, groups, **variables)
+
+
+def test_a_removal_leaves_the_unlisted_ti_its_member_its_target_and_its_pending_state():
+    tis = [{"port": 8123, "hca": "a", "action": "keep"}, {"port": 8124, "hca": None, "action": "none"}]
+    plan = {"instances": tis, "intents": {"8123": "running", "8124": "running"}}
+    found = leaving_route(Inventory("gpu01", UTM), plan)
+    assert found["members"] == [{"url": "http://gpu01:8124", "group": None, "state": "absent"}]
+    assert found["scrape"]["instances"] == [{"address": "gpu01", "port": 8123, "hca": "a"}]
+    assert (found["intents"], found["staying"]) == ({"8123": "running"}, ["gpu01:8123"])
+    with pytest.raises(InvalidInput, match="runs on"):
+        leaving_route(Inventory("gpu01", UTM), {**plan, "missed": ["It runs on."]})

@@ -198,3 +198,5 @@ def test_absent_hosts(utm):
     with mock.patch("socket.getaddrinfo", return_value=[(2, 1, 6, "", ("127.0.0.1", int(utm.url.split(":")[2])))]):
         members(utm, {"url": kept[2]}, absent_hosts=["gpu01"])
     assert sorted(states(utm)) == sorted(kept)
+    result = members(utm, absent_hosts=["GPU011", "gpu11"])
+    assert (result["matched_hosts"], result["removed"]) == (["GPU011"], [kept[0]])
