@@ -11,6 +11,9 @@
   vars_files:
     - vars/hosts.yml
   tasks:
+    - name: Close the run if no host can be reached
+      ansible.builtin.import_tasks: tasks/reach.yml
+
     - name: Deploy
       block:
         - name: Check before any change

@@ -32,6 +32,10 @@
           ' UTM goes only if it has no members left.' if _asked == '' else '' }}
       run_once: true  # noqa: run-once[task]
 
+    - name: Close the run if no host can be reached
+      ansible.builtin.import_tasks: tasks/reach.yml
+      when: "'ufm_telemetry' in _parts or 'utm' in _parts"
+
     - name: Remove
       block:
         - name: Check UTM

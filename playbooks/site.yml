@@ -12,6 +12,11 @@
   vars_files:
     - vars/hosts.yml
   tasks:
+    - name: Close the run if no host can be reached
+      ansible.builtin.import_tasks: tasks/reach.yml
+      vars:
+        _telemetry_verifies: true
+
     - name: Deploy
       block:
         - name: Check before any change
@@ -31,6 +36,16 @@
       always:
         - name: Close
           ansible.builtin.import_tasks: tasks/summary.yml
+
+        # Or an earlier report would go on saying that all is well.
+        - name: Report the health when no host is left
+          ansible.builtin.include_role:
+            name: aifabric.telemetry.health
+            rolespec_validate: false
+          vars:
+            _health_whole_play: true
+          when: ansible_play_hosts | length == 0 and not ansible_check_mode
+          run_once: true  # noqa: run-once[task]
 
     - name: Prove that data flows
       ansible.builtin.import_tasks: tasks/verify.yml

@@ -18,6 +18,9 @@
           {{ ufm_telemetry_allow_coverage_loss | default(none) | aifabric.telemetry.answer('ufm_telemetry_allow_coverage_loss', 'bool', false) }}
       run_once: true  # noqa: run-once[task]
 
+    - name: Close the run if no host can be reached
+      ansible.builtin.import_tasks: tasks/reach.yml
+
     - name: Stage
       block:
         - name: Check before any change

@@ -14,3 +14,5 @@
   tasks:
     - name: Prove that data flows
       ansible.builtin.import_tasks: tasks/verify.yml
+      vars:
+        _health_required: true

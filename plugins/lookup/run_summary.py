@@ -10,10 +10,10 @@ description:
     the hosts that dropped out, and the ways to UTM, Prometheus and Grafana. They hold no secret.
   - It reads the variables of every host of the play, so use it with C(run_once).
 options:
-  _terms:
-    description: With the term V(places), only the ways to UTM, Prometheus and Grafana.
-    type: list
-    elements: str
+  unreachable:
+    description: Count every host as one that has dropped out, before Ansible does.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -35,13 +35,15 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils.summary import summary
-from ..plugin_utils.summary.places import places
 from ..plugin_utils.summary.run import Run
 
 
 class LookupModule(LookupBase):
-    def run(self, terms: list[str], variables: Any = None, **_: Any) -> list[str]:
+    def run(self, terms: list[str], variables: Any = None, **options: Any) -> list[str]:
+        self.set_options(direct=options)
         hosts, remaining = variables["ansible_play_hosts_all"], variables["ansible_play_hosts"]
+        if self.get_option("unreachable"):
+            remaining = []
         check_mode = variables["ansible_check_mode"]
         run = Run(variables["hostvars"], variables["groups"], hosts, remaining, check_mode=check_mode)
-        return places(run) if "places" in terms else summary(run)
+        return summary(run)

@@ -200,6 +200,10 @@ conditions:
   returned: with O(diagnose)
   type: dict
   sample: {worker1-0000-89-00: {phase: Ready, host_node: worker1, runs_dts: true}}
+dpus_refused:
+  description: Why DPF's DPU objects may not be listed, or nothing.
+  returned: with O(diagnose)
+  type: str
 cause:
   description: V(kubernetes_down), V(kubernetes_refused), V(dts_missing), V(dns_down) or V(dns_refused).
   returned: failure
@@ -253,7 +257,7 @@ def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
         found = survey(kube, params["namespace"], workloads, params["cluster_domain"], names=True, conditions=diagnose)
     targets = as_result(found.targets, names=True)
     result = {"services": found.services, "targets": targets, "dpus": found.dpus, "warnings": found.warnings}
-    return {**result, "conditions": found.conditions} if diagnose else result
+    return {**result, "conditions": found.conditions, "dpus_refused": found.dpus_refused} if diagnose else result
 
 
 def from_dns(params: dict[str, Any]) -> dict[str, Any]:

@@ -41,7 +41,9 @@ prometheus:
   type: list
   elements: str
 questions:
-  description: For each host of RV(prometheus), the C(tis) and C(dpus) to ask about, and the queries of the C(plots).
+  description:
+    - For each host of RV(prometheus), the C(tis), C(dpus) and C(hosts) to ask about, and the queries of the C(plots).
+    - C(hosts_only) is true where other nodes are the business of another run.
   returned: with O(questions)
   type: dict
 """

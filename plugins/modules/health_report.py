@@ -17,6 +17,14 @@ options:
     description: Whether every host of the play takes part, so that each one that has failed earlier is a fault.
     type: bool
     default: false
+  required:
+    description: Whether a whole inventory that has nothing to verify is a failure.
+    type: bool
+    default: false
+  max_age:
+    description: The age in seconds up to which the samples of a TI that has no Prometheus are fresh.
+    type: int
+    default: 300
   dest:
     description: A folder on the controller for C(health.json) and C(health.html). Empty for no files.
     type: str

@@ -39,14 +39,29 @@ options:
   diagnose:
     description:
       - Do not fail for what is not fresh when the wait ends.
-      - Return RV(rules), RV(alerts) and RV(job_sizes) in place of RV(targets). The wait covers the rules too.
+      - Return RV(rules), RV(alerts) and the other findings in place of RV(targets). The wait covers them too.
     type: bool
     default: false
   expected_rule_groups:
-    description: With O(diagnose), the names of the rule groups that should be loaded.
+    description: With O(diagnose), the names of the rule groups that should be loaded. V(aifabric-*) is any of ours.
     type: list
     elements: str
     default: []
+  exporters:
+    description: With O(diagnose), the exporters to examine, whichever job scrapes them.
+    type: list
+    elements: str
+    choices: [dcgm, spiderpool, node_exporter]
+    default: []
+  hosts:
+    description: Nodes that are known to have RDMA ports, so that Spiderpool and node_exporter must report some there.
+    type: list
+    elements: str
+    default: []
+  hosts_only:
+    description: Leave out the exporters of other nodes than O(hosts), and do not wait for their alerts to end.
+    type: bool
+    default: false
   wait_timeout:
     description: Seconds to wait for Prometheus to answer and for all that is expected to be fresh. V(0) looks once.
     type: float
@@ -134,6 +149,36 @@ alerts:
   sample:
     - {name: AifabricLinkDown, severity: critical, summary: A link is down, since: "2026-01-01T00:00:00Z",
        labels: {node: gpu01}, runbook: "https://example.com/fabric.md"}
+monitoring_alerts:
+  description: As RV(alerts), for the collection's alerts on the monitoring itself.
+  returned: with O(diagnose)
+  type: list
+  elements: dict
+exporters:
+  description:
+    - Each node of each of O(exporters). C(cause) is null, or as in RV(not_fresh). A job with no target has no node.
+    - C(read) says whether the collection's rules record something of it, and is null where those rules do not run.
+  returned: with O(diagnose)
+  type: list
+  elements: dict
+  sample:
+    - {exporter: dcgm, node: gpu01, cause: null, detail: "", read: true}
+unread:
+  description: V(TI) or V(DPU), where the collection's rules make no port of any of their fresh samples.
+  returned: with O(diagnose)
+  type: list
+  elements: str
+ignores_timestamps:
+  description: Whether the Prometheus object overrides the timestamps that targets send, so that old samples look fresh.
+  returned: with O(diagnose)
+  type: bool
+delivery:
+  description:
+    - The C(receivers) to which Alertmanager's routes may lead the collection's alerts.
+    - C(state) is V(routed), V(no_alertmanager), V(alertmanager_down), V(no_receiver), V(no_alerts), or V(unknown) with
+      an C(error).
+  returned: with O(diagnose)
+  type: dict
 cause:
   description: V(stack_missing), or C(kubernetes) or C(prometheus) followed by C(_down) or C(_refused).
   returned: with O(diagnose), when Prometheus could not be asked
@@ -157,9 +202,11 @@ from ..module_utils.errors import InvalidInput, NotYet
 from ..module_utils.kube import Kube
 from ..module_utils.kube_options import kube_module
 from ..module_utils.monitoring.existing import locate
+from ..module_utils.monitoring.exporter_health import SOURCES
 from ..module_utils.monitoring.freshness import DPU, NOT_SCRAPED, TI, examine, explain, hold_off
+from ..module_utils.monitoring.inquiry import Inquiry
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack, StackMissing
-from ..module_utils.monitoring.overview import history, rules_and_alerts
+from ..module_utils.monitoring.overview import history
 from ..module_utils.monitoring.prometheus import URL_OPTIONS, Prometheus, at_url, through_proxy
 from ..module_utils.waiting import wait_for
 
@@ -173,6 +220,9 @@ OPTIONS: dict[str, Any] = {
     "range_queries": {"type": "dict", "default": {}},
     "diagnose": {"type": "bool", "default": False},
     "expected_rule_groups": {"type": "list", "elements": "str", "default": []},
+    "exporters": {"type": "list", "elements": "str", "choices": list(SOURCES), "default": []},
+    "hosts": {"type": "list", "elements": "str", "default": []},
+    "hosts_only": {"type": "bool", "default": False},
     "wait_timeout": {"type": "float", "default": 120},
 }
 
@@ -197,9 +247,9 @@ def connector(params: dict[str, Any]) -> Callable[[], Prometheus]:
     return connect
 
 
-def look(prometheus: Prometheus, params: dict[str, Any], deadline: float) -> dict[str, Any]:
+def look(prometheus: Prometheus, params: dict[str, Any], deadline: float, inquiry: Inquiry) -> dict[str, Any]:
     hold_off(prometheus, {TI: params["expected_tis"], DPU: params["expected_dpus"]}, params["max_age"], deadline)
-    rules = rules_and_alerts(prometheus, params["expected_rule_groups"] or [], deadline) if params["diagnose"] else {}
+    rules = inquiry.rules_and_alerts(prometheus) if params["diagnose"] else {}
     targets = prometheus.targets()
     tis, ti_problems = examine(prometheus, targets, TI, params["expected_tis"] or [], params["max_age"])
     dpus, dpu_problems = examine(prometheus, targets, DPU, params["expected_dpus"] or [], params["max_age"])
@@ -208,7 +258,10 @@ def look(prometheus: Prometheus, params: dict[str, Any], deadline: float) -> dic
         problems = [replace(each, cause="not_scraped") if each.detail == NOT_SCRAPED else each for each in problems]
     result = {"fresh_tis": tis, "fresh_dpus": dpus, "not_fresh": [asdict(problem) for problem in problems]}
     if params["diagnose"]:
-        listed = {**rules, "job_sizes": dict(Counter(target.job for target in targets))}
+        readings = inquiry.readings(
+            prometheus, targets, [kind for kind, fresh in (("TI", tis), ("DPU", dpus)) if fresh]
+        )
+        listed = {**rules, **readings, "job_sizes": dict(Counter(target.job for target in targets))}
     elif problems:
         raise NotYet(explain(problems), **result)
     else:
@@ -226,10 +279,11 @@ def run(params: dict[str, Any]) -> dict[str, Any]:
         raise InvalidInput(f"max_age is {params['max_age']}. Give a positive number of seconds.")
     connect = connector(params)
     deadline = time.monotonic() + params["wait_timeout"]
+    inquiry = Inquiry(params, deadline)
 
     def attempt() -> dict[str, Any]:
         with blaming("prometheus") if params["diagnose"] else contextlib.nullcontext():
-            return look(connect(), params, deadline)
+            return look(connect(), params, deadline, inquiry)
 
     return wait_for(
         attempt,

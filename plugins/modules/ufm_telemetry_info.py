@@ -62,6 +62,8 @@ instances:
     running: {description: Whether it runs., type: bool}
     serving: {description: Whether its port serves samples., type: bool}
     idle: {description: "Whether it answers without samples, as it may when UTM has paused it.", type: bool}
+    sample_age: {description: "The age in seconds of its newest sample, or null without timestamps.", type: float}
+    data_dir: {description: "The folder of its data, or null.", type: str}
     fault: {description: "The first broken link after the HCA, and its remedy, or null.", type: str}
     cause:
       description:
@@ -71,6 +73,22 @@ instances:
     hca_fault: {description: "Why its HCA cannot be used, or null.", type: str}
     hca_cause: {description: "That fault as V(hca_missing) or V(hca_down).", type: str}
     restart_command: {description: "What restarts it on its host, if anything does.", type: list, elements: str}
+unlisted:
+  description: The ports of TIs that run, and are not among RV(instances).
+  returned: success
+  type: list
+  elements: int
+pending_states:
+  description:
+    - By port, the state in UTM that an unfinished run has yet to give a TI, V(running) or V(paused).
+    - V(unreadable) where the host's record of that is damaged.
+  returned: success, and when the engine does not answer
+  type: dict
+full:
+  description: A sentence for each full disk that holds O(data_root) or a TI's data.
+  returned: success, and when the engine does not answer
+  type: list
+  elements: str
 cause:
   description: V(engine_down).
   returned: when the engine does not answer
@@ -94,7 +112,7 @@ def main() -> None:
         "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
     }
     module = DiscreetModule(options, supports_check_mode=True)
-    run_module(module, lambda: {"instances": examine(module.params)})
+    run_module(module, lambda: examine(module.params))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ options:
     description: Seconds to wait for UTM to answer. By default it is asked once.
     type: float
     default: 0
+  coverage_wait_timeout:
+    description:
+      - Seconds to wait while the running TIs of a group collect far less than the fabric, as they do in a hand-over.
+      - The task then returns what it saw last, and does not fail.
+    type: float
+    default: 0
 """
 
 EXAMPLES = r"""
@@ -153,24 +159,31 @@ cause:
   type: str
 """
 
+import time
 from typing import Any
 
 from ..module_utils.causes import blaming
 from ..module_utils.entry import DiscreetModule, run_module
 from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
-from ..module_utils.ufm.utm_coverage import report
+from ..module_utils.ufm.utm_coverage import report, shortfalls
+
+POLL = 2  # seconds
 
 
 def run(params: dict[str, Any]) -> dict[str, Any]:
     with blaming("utm"):
         utm = UtmClient(params)
-        members = utm.first_members(params["wait_timeout"])
-    return report(members, utm.document)
+        found = report(utm.first_members(params["wait_timeout"]), utm.document)
+        deadline = time.monotonic() + params["coverage_wait_timeout"]
+        while time.monotonic() < deadline and any(each["coverage"]["running_instances"] for each in shortfalls(found)):
+            time.sleep(min(POLL, params["coverage_wait_timeout"]))
+            found = report(utm.first_members(max(deadline - time.monotonic(), 0)), utm.document)
+    return found
 
 
 def main() -> None:
-    options = {**UTM_OPTIONS, "wait_timeout": {"type": "float", "default": 0}}
-    module = DiscreetModule(argument_spec=options, supports_check_mode=True)
+    waits = {name: {"type": "float", "default": 0} for name in ("wait_timeout", "coverage_wait_timeout")}
+    module = DiscreetModule(argument_spec={**UTM_OPTIONS, **waits}, supports_check_mode=True)
     run_module(module, lambda: run(module.params))
 
 

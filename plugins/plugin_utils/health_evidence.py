@@ -43,6 +43,11 @@ class Evidence:
         self._placeholders = [name for name in self._stacks if whole_play and name in active]
         self._prometheuses: dict[str, Json] = {}
         self._utms: dict[str, Json] = {}
+        in_play = set(task_vars["ansible_play_hosts_all"])
+        self._left_out = sorted({str(name) for group in CHAINS for name in self._groups.get(group, [])} - in_play)
+        # AWX tells a slice nothing of the others. It runs them as a workflow that has the job template's name.
+        workflow, template = (task_vars.get(f"awx_{kind}_name") for kind in ("workflow_job", "job_template"))
+        self._is_slice = bool(workflow and workflow == template)
 
     def collect(self) -> Json:
         for name in self._placeholders:  # first, so that a stack's own host is the one that asks
@@ -65,7 +70,8 @@ class Evidence:
             found["failed"].append({"name": name, "chain": next((CHAINS[g] for g in CHAINS if g in its), "ti")})
             if "ufm_telemetry" in its:
                 found["hosts"].append(self._failed_ti_host(name))
-        return {**found, "utms": list(self._utms.values()), "prometheuses": list(self._prometheuses.values())}
+        found.update(utms=list(self._utms.values()), prometheuses=list(self._prometheuses.values()))
+        return {**found, "run": {"left_out": self._left_out, "is_slice": self._is_slice}}
 
     def _registered(self, host: str, name: str) -> Json:
         return plain(self._variables[host].get(name) or {})
@@ -162,6 +168,8 @@ class Evidence:
             asked = {"namespace": "", "srv": False, **self._registered(host, "_monitoring_asked")}
             seen = self._registered(host, "_monitoring_health")
             self._prometheuses[key] = {**asked, "name": name, "owner": host, "seen": seen, "expected_tis": []}
+            self._prometheuses[key].update(in_inventory=bool(stack), has_own_host=stack in self._placeholders)
+            self._is_slice |= bool(stack) and stack not in self._hostvars
         is_placeholder = host in self._stacks or "_dts_asked" in self._variables[host]
         if self._whole_play and (is_placeholder or (is_first and not stack)):
             self._prometheuses[key]["expected_tis"] += _names(self._setting(host, EXPECTED_TIS))

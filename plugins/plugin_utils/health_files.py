@@ -1,4 +1,4 @@
-"""The report's files. Runs on other hosts, as slices of one job are, do not overwrite each other's."""
+"""The report's files. A partial run, or one of another inventory, never overwrites the fleet's."""
 
 from __future__ import annotations
 
@@ -26,7 +26,8 @@ def write(folder: Path, health: Mapping[str, Any], hosts: Collection[str]) -> li
     texts = {"json": json.dumps(health, indent=1) + "\n", "html": render(health)}
     with locked(str(folder), timeout=60):
         earlier = _covered(folder)
-        stem = f"{STEM}-{part_name(hosts)}" if earlier and earlier.isdisjoint(hosts) else STEM
+        is_apart = health["partial"] or (earlier and earlier.isdisjoint(hosts))
+        stem = f"{STEM}-{part_name(hosts)}" if is_apart else STEM
         if stem == STEM:
             _put(folder / COVERED, json.dumps(sorted(hosts)))
         return [_put(folder / f"{stem}.{ending}", text) for ending, text in texts.items()]

@@ -75,6 +75,7 @@ def test_verify_names_what_has_no_fresh_samples(lab, run, tmp_path):
     causes = {fault["code"]: fault["affects"] for fault in health["faults"]}
     assert causes == {"host_unreachable": ["gpu03:8123"], "target_down": [silent]}
     assert {entry["subject"] for entry in health["unknown"]} == {"gpu03"}
+    assert health["unlisted"] == ["gpu02:8125"]
 
 
 def test_the_dead_host_is_retired_from_utm_and_prometheus(lab, run):

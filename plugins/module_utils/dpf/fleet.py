@@ -33,7 +33,8 @@ class Dpu:
 
 
 class Fleet:
-    def __init__(self, dpus: Iterable[Json], dpu_nodes: Iterable[Json]) -> None:
+    def __init__(self, dpus: Iterable[Json], dpu_nodes: Iterable[Json], refusal: str = "") -> None:
+        self.refusal = refusal  # why the DPU objects may not be listed
         self._nodes = {name_of(node): dig(node, "status", "kubeNodeRef") for node in dpu_nodes}
         self._by_name = {dpu.name: dpu for dpu in map(Dpu.of, dpus)}
         self._by_address: dict[str | None, list[Dpu]] = defaultdict(list)
@@ -47,8 +48,10 @@ class Fleet:
 
     @classmethod
     def read(cls, kube: Kube, namespace: str, warnings: list[str]) -> Fleet:
-        dpus = read_if_allowed(kube, DPUS, namespace, warnings, "Endpoints without a host name get no DPU name.")
-        return cls(dpus, read_dpu_nodes(kube, namespace, warnings))
+        refusals: list[str] = []
+        dpus = read_if_allowed(kube, DPUS, namespace, refusals, "Endpoints without a host name get no DPU name.")
+        warnings += refusals
+        return cls(dpus, read_dpu_nodes(kube, namespace, warnings), "".join(refusals))
 
     def node_of(self, host: str | None) -> str | None:
         """The host's Kubernetes node. A host that is none keeps DPF's name."""

@@ -19,6 +19,7 @@ class Survey:
     targets: list[Target] = field(default_factory=list)
     dpus: list[Json] = field(default_factory=list)
     conditions: dict[str, Json] = field(default_factory=dict)
+    dpus_refused: str = ""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -44,6 +45,7 @@ def survey(
         listed = {name: fleet.named(targets) for name, targets in listed.items()}
         found.dpus = fleet.identities(target for targets in listed.values() for target in targets)
         if conditions:
+            found.dpus_refused = fleet.refusal
             owners = {f"{namespace}_{workload.deployment}" for workload in workloads}
             found.conditions = fleet.conditions(owners if all(each.deployment for each in workloads) else None)
     for workload in workloads:

@@ -15,10 +15,11 @@ class Commands:
     from_hostlist: bool = False  # the hosts are in no inventory
     left_out: Sequence[str] = ()  # the names of the run's extra variables that `options` lacks
 
-    def playbook(self, name: str, limit: str | None = None) -> str:
+    def playbook(self, name: str, limit: str | None = None, *, variable: str = "") -> str:
         hosts = f"{limit},localhost" if self.from_hostlist and limit != "localhost" else limit
         only = ["--limit", str(hosts)] if limit else []
-        return shlex.join(["ansible-playbook", f"aifabric.telemetry.{name}", *self.options, *only])
+        own = ["-e", variable] if variable else []
+        return shlex.join(["ansible-playbook", f"aifabric.telemetry.{name}", *self.options, *own, *only])
 
     def on_host(self, host: str, command: Sequence[str]) -> str:
         return self._ad_hoc(host, "-m", "command", "-a", shlex.join(command)) if command else ""

@@ -6,9 +6,11 @@ The evidence has these lists. `seen` is always the result of an info module, whe
                   instances: [{port, hca, target, member}]
     utms:         url, owner, host, ours, seen, members: {url: status} or None
     clusters:     name, namespace, seen, dns, prometheus
-    prometheuses: name, owner, namespace, srv, seen, expected_tis
+    prometheuses: name, owner, namespace, srv, seen, expected_tis, in_inventory, has_own_host
     netris:       name, servers, seen
     failed:       name, chain
+
+Beside them, `run` has: left_out (the inventory's hosts that a limit keeps out), is_slice, max_age.
 """
 
 from __future__ import annotations
@@ -16,13 +18,17 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..addresses import host_port
 from ..errors import InvalidInput
 from ..monitoring import ti_targets
-from . import dpu_chain
+from ..monitoring.exporter_health import short_name
+from . import caveats, dpu_chain, exporter_chain, own_alerts, summary
 from .commands import Commands
+from .coverage import Coverage
 from .dpu_chain import DpuChain
-from .findings import Findings, Json, broken, state_of, unchecked
+from .findings import FAULT, PAUSED, Findings, Json, broken, state_of, unchecked
 from .netris_link import NetrisLink
+from .scope import Scope
 from .scrapes import Scrapes
 from .services import Services
 from .ti_chain import TiChain
@@ -43,9 +49,15 @@ class Diagnosis:
 
 
 def awaited(evidence: Json) -> dict[str, Json]:
-    """By Prometheus, the TIs and DPUs to ask it about."""
+    """By Prometheus, the TIs, DPUs and hosts to ask it about."""
+    scope = Scope(evidence)
     asked: dict[str, Json] = {
-        each["name"]: {"tis": list(filter(_is_target, _further_tis(evidence, each))), "dpus": []}
+        each["name"]: {
+            "tis": list(filter(_is_target, _further_tis(evidence, each))),
+            "dpus": [],
+            "hosts": [host["name"] for host in evidence["hosts"] if host["prometheus"] == each["name"]],
+            "hosts_only": not scope.has_all_of(each),
+        }
         for each in evidence["prometheuses"]
     }
     chain = TiChain(evidence, Commands(), {})
@@ -74,7 +86,7 @@ def _is_target(name: str) -> bool:
 
 
 def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis:
-    findings = Findings()
+    findings, scope = Findings(), Scope(evidence)
     services = Services(commands, findings)
     scrapes = {each["name"]: Scrapes(each) for each in evidence["prometheuses"]}
     for host in evidence["failed"]:
@@ -97,6 +109,11 @@ def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis
         for service in evidence[key]:
             judge(service)
     dpus = _dpus(evidence, commands, scrapes, findings)
+    coverages = [Coverage(utm, evidence, hosts, scope) for utm in evidence["utms"] if utm["members"] is not None]
+    for coverage in coverages:
+        coverage.judge(commands, findings)
+    exporters = _exporters_and_alerts(evidence, scope, hosts, dpus, findings)
+    unheard = [entry for each in evidence["prometheuses"] for entry in caveats.of_delivery(each)]
 
     faults, unknown = findings.lists()
     blamed = defaultdict(list)
@@ -109,16 +126,44 @@ def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis
         "format": FORMAT,
         "generated_at": generated_at,
         "verdict": "faults" if faults else "healthy" if has_seen and not unknown else "unknown",
+        "partial": scope.is_partial,
+        "caveats": [*caveats.of_storage(evidence, hosts, dpus), *unheard, *chain.caveats(), *findings.caveats],
         "faults": faults,
         "unknown": unknown,
         "alerts": _alerts(evidence["prometheuses"]),
         "hosts": hosts,
         "dpus": dpus,
+        "exporters": exporters,
+        "unlisted": _unlisted(evidence, coverages),
         "utm": utms,
         "services": services.rows,
         "plots": _plots(evidence["prometheuses"]),
     }
-    return Diagnosis(health, dict(blamed))
+    return Diagnosis({**health, "headline": summary.headline(health)}, dict(blamed))
+
+
+def _exporters_and_alerts(
+    evidence: Json, scope: Scope, hosts: list[Json], dpus: list[Json], findings: Findings
+) -> list[Json]:
+    paused = {host["name"] for host in hosts if host["state"] == PAUSED}
+    exporters = [
+        row for each in evidence["prometheuses"] for row in exporter_chain.follow(each, scope, paused, findings)
+    ]
+    states = defaultdict(set)
+    for parts, key in ((hosts, "name"), (dpus, "name"), (dpus, "host"), (exporters, "node")):
+        for part in parts:
+            if part[key] and (key == "name" or part["state"] == FAULT):
+                states[short_name(part[key])].add(part["state"])
+    for each in evidence["prometheuses"]:
+        own_alerts.judge(each, scope, states, findings)
+    return exporters
+
+
+def _unlisted(evidence: Json, coverages: list[Coverage]) -> list[str]:
+    """The TIs that run, as their hosts or UTM say, and that the inventory lacks."""
+    names = {host_port(host["name"], port) for host in evidence["hosts"] for port in host["seen"].get("unlisted") or []}
+    names.update(name for coverage in coverages for name in coverage.unlisted())
+    return sorted(names.difference(*(each["expected_tis"] for each in evidence["prometheuses"])))
 
 
 def _dpus(evidence: Json, commands: Commands, scrapes: dict[str, Scrapes], findings: Findings) -> list[Json]:

@@ -16,7 +16,7 @@ LONGEST_DETAIL = 700
 
 @dataclass(frozen=True)
 class Step:
-    """One link of a TI's or DPU's chain, judged alone."""
+    """One link of a chain, judged alone."""
 
     link: str
     state: str = OK
@@ -35,6 +35,11 @@ def broken(code: str, detail: str, command: str = "", **rest: str) -> Step:
 def unchecked(links: Iterable[str], subject: str, detail: str) -> list[Step]:
     """Links that `subject` hides. If it has a fault, that fault affects them."""
     return [Step(link, UNKNOWN, detail=detail, subject=subject) for link in links]
+
+
+def caveat(code: str, finding: str, subject: str, detail: str, remedy: str) -> Json:
+    """`finding` is the few words that the verdict quotes."""
+    return {"code": code, "finding": finding, "subject": subject, "detail": clipped(detail), "remedy": remedy}
 
 
 def worst(states: Iterable[str]) -> str:
@@ -58,6 +63,7 @@ def _chain_of(step: Step, chain: str) -> str:
 
 class Findings:
     def __init__(self) -> None:
+        self.caveats: list[Json] = []
         self._faults: dict[tuple[str, ...], Json] = {}
         self._unknown: dict[tuple[str, ...], Json] = {}
         self._hiding: dict[str, Json] = {}  # by the subject of unknown links, the fault that hides them

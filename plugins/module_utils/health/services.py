@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from ..errors import listing
 from .commands import Commands, kubectl
-from .findings import FAULT, OK, UNKNOWN, Findings, Json, Step, broken, clipped
+from .findings import FAULT, OK, UNKNOWN, Findings, Json, Step, broken, caveat, clipped
 
 COVERAGE = ("verdict", "reason", "running_instances", "collected_ports", "enabled_ports")
-NO_RULES = "None of ours is loaded, so no fabric alert can fire. dpu_monitoring installs them, and export writes them."
+NO_RULES = "monitoring_content chooses none of ours, so no fabric alert can fire."
+UNNOTICED = "A DPU that has lost its endpoint would go unnoticed."
 
 
 class Services:
@@ -44,12 +45,20 @@ class Services:
             self._findings.unknown(
                 "dpu", name, Step("dpu", UNKNOWN, detail="DPF's DPUs could not be listed.", subject=name)
             )
+        elif seen.get("dpus_refused"):
+            detail = f"{UNNOTICED} {seen['dpus_refused']}"
+            self._findings.fault("dpu", name, broken("kubernetes_refused", detail, subject=name))
+        elif seen["targets"] and not seen["conditions"]:
+            detail, remedy = f"DPF lists no DPU object beside DTS. {UNNOTICED}", "Count the DPUs in this report."
+            self._findings.caveats.append(caveat("dpus_unread", "DPUs may be missing", name, detail, remedy))
 
     def prometheus(self, prometheus: Json) -> None:
         name, owner, seen = prometheus["name"], prometheus["owner"], prometheus["seen"]
         if "rules" in seen:
             self._row("prometheus", name, OK, f"It scrapes {sum(seen['job_sizes'].values())} targets.")
-            self._rules(name, owner, seen["rules"])
+            self._rules(prometheus, seen["rules"])
+            if receivers := (seen.get("delivery") or {}).get("receivers"):
+                self._row("alertmanager", name, OK, f"It routes our alerts to {listing(receivers, 5)}.")
             return
         commands = {"stack_missing": self._commands.playbook("dpu_monitoring")}
         if prometheus["namespace"]:
@@ -59,7 +68,7 @@ class Services:
             self._row("prometheus", name, UNKNOWN, "It is reached through the API server.")
         else:
             self._failed("prometheus", "prometheus", name, owner, seen, commands.get(seen.get("cause", ""), ""))
-        self._rules(name, owner, {"error": "Prometheus could not be asked for its rules and alerts."})
+        self._rules(prometheus, {"error": "Prometheus could not be asked for its rules and alerts."})
 
     def netris(self, controller: Json) -> None:
         name, seen = controller["name"], controller["seen"]
@@ -71,25 +80,32 @@ class Services:
         if not seen["dpus"] and not controller["servers"]:
             self._findings.fault("netris", name, broken("netris_unregistered", "Netris has no DPUs.", subject=name))
 
-    def _rules(self, name: str, owner: str, rules: Json) -> None:
+    def _rules(self, prometheus: Json, rules: Json) -> None:
+        name, owner = prometheus["name"], prometheus["owner"]
         if "error" in rules:
             steps = [Step("loaded", UNKNOWN, detail=rules["error"], subject=name)]
         else:
-            steps = self._rule_steps(name, rules)
+            steps = self._rule_steps(prometheus, rules)
         for step in steps:
             (self._findings.fault if step.state == FAULT else self._findings.unknown)("rules", owner, step)
         if steps:
             self._row("rules", name, steps[0].state, steps[0].detail)
         elif rules["loaded"]:
             self._row("rules", name, OK, f"{len(rules['loaded'])} groups are loaded and evaluated.")
-        else:  # a site may do without them, so this is no finding
+        else:  # none is expected
             self._row("rules", name, UNKNOWN, NO_RULES)
 
-    def _rule_steps(self, name: str, rules: Json) -> list[Step]:
-        steps = []
+    def _rule_steps(self, prometheus: Json, rules: Json) -> list[Step]:
+        name, steps = prometheus["name"], []
         if rules["missing"]:
             detail = f"Prometheus has not loaded the rule groups {listing(rules['missing'], 10)}."
-            steps.append(broken("rules_missing", detail, self._commands.playbook("dpu_monitoring"), subject=name))
+            if not rules["loaded"]:
+                detail = "Prometheus has none of our rules, so no fabric alert can fire."
+            install = self._commands.playbook("dpu_monitoring") if prometheus.get("in_inventory", True) else ""
+            steps.append(broken("rules_missing", detail, install, subject=name))
+        if unread := prometheus["seen"].get("unread"):
+            detail = f"Our rules make no port of the samples of any {' or '.join(unread)}, so no alert on one can fire."
+            steps.append(broken("rules_blind", detail, subject=name))
         if rules["failing"]:
             steps.append(broken("rules_failing", f"Failing: {listing(rules['failing'], 3)}.", subject=name))
         if rules["pending"] and not steps:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..errors import listing
 from .findings import FAULT, OK, PAUSED, UNKNOWN, Json
@@ -11,24 +11,32 @@ from .services import NO_RULES
 
 SHOWN = 8  # entries of each list on a terminal
 KEPT = 20  # and in artifacts
+PARTIAL = "This run is partial: it covers only its own hosts and the services that they use."
+UNLISTED = "List them, or remove them with ufm_telemetry_prune or ufm_telemetry_retired_hosts."
 
 
 def lines(health: Json) -> list[str]:
     tis = _tis(health)
-    found = [_headline(health)]
-    found += [f"{label}: {_tally(parts)}." for label, parts in (("TIs", tis), ("DPUs", health["dpus"])) if parts]
+    found = [headline(health), *([PARTIAL] if health["partial"] else [])]
+    fleets = {"TIs": tis, "DPUs": health["dpus"]}
+    for row in health["exporters"]:
+        fleets.setdefault(f"Exporter {row['exporter']}", []).append(row)
+    found += [f"{label}: {_tally(parts)}." for label, parts in fleets.items() if parts]
     if serving := [ti["name"] for ti in tis if ti["state"] == OK]:
         found.append(f"Serving samples: {listing(serving, SHOWN)}.")
     if paused := [ti["name"] for ti in tis if ti["state"] == PAUSED]:
         found.append(f"Paused in UTM, so not verified: {listing(paused, SHOWN)}.")
+    if health["unlisted"]:
+        found.append(f"Running and not listed, so not verified: {listing(health['unlisted'], SHOWN)}. {UNLISTED}")
     for utm in health["utm"]:
         if utm["state"] == OK:
             found.append(f"UTM {utm['url']}: coverage is {utm['coverage']['verdict']}. {utm['coverage']['reason']}")
-    unlisted = [each for each in health["services"] if each["state"] == OK or each["detail"] == NO_RULES]
-    found += [f"{each['kind'].title()} ({each['name']}): {each['detail']}" for each in unlisted]
+    services = [each for each in health["services"] if each["state"] == OK or each["detail"] == NO_RULES]
+    found += [f"{each['kind'].title()} ({each['name']}): {each['detail']}" for each in services]
     return [
         *found,
         *_fault_lines(health["faults"]),
+        *_caveat_lines(health["caveats"]),
         *_unknown_lines(health["unknown"]),
         *_alert_lines(health["alerts"]),
     ]
@@ -45,14 +53,14 @@ def artifact(health: Json) -> Json:
         return [{**entry, "affects": entry["affects"][:KEPT], "affected": len(entry["affects"])} for entry in entries]
 
     counts: Json = {name: len(health[name]) for name in ("faults", "unknown", "alerts")}
-    for name, parts in (("tis", _tis(health)), ("dpus", health["dpus"])):
+    for name, parts in (("tis", _tis(health)), ("dpus", health["dpus"]), ("exporters", health["exporters"])):
         counts[name] = {state: sum(part["state"] == state for part in parts) for state in (OK, FAULT, UNKNOWN, PAUSED)}
     return {
-        **{name: health[name] for name in ("format", "generated_at", "verdict")},
+        **{name: health[name] for name in ("format", "generated_at", "verdict", "headline", "partial")},
         "counts": counts,
         "faults": cut(_varied(health["faults"], KEPT)),
         "unknown": cut(health["unknown"][:KEPT]),
-        **{name: health[name][:KEPT] for name in ("alerts", "utm", "services")},
+        **{name: health[name][:KEPT] for name in ("caveats", "unlisted", "alerts", "utm", "services")},
     }
 
 
@@ -60,15 +68,23 @@ def _tis(health: Json) -> list[Json]:
     return [instance for host in health["hosts"] for instance in host["instances"]]
 
 
-def _headline(health: Json) -> str:
+def findings_of(caveats: Iterable[Json]) -> str:
+    return "; ".join(dict.fromkeys(each["finding"] for each in caveats))
+
+
+def headline(health: Json) -> str:
     faults, alerts = len(health["faults"]), len(health["alerts"])
     verdict = {
         "healthy": "HEALTHY: the monitoring works.",
         "faults": f"FAULTS: the monitoring has {faults} fault{'s' * (faults != 1)}.",
         "unknown": "UNKNOWN: the monitoring could not be checked to its end.",
     }[health["verdict"]]
+    if health["verdict"] == "healthy" and health["caveats"]:
+        verdict = f"HEALTHY as far as the proof went: {findings_of(health['caveats'])}."
     if health["verdict"] == "healthy" and {ti["state"] for ti in _tis(health)} == {PAUSED}:
-        verdict = "PAUSED: there is no fault, but every TI is paused and collects nothing."
+        verdict = "PAUSED: there is no fault, but this run's TIs are all paused."
+    if health["partial"]:
+        verdict = f"PARTIAL RUN. {verdict}"
     return f"{verdict} FABRIC ALERTS FIRING: {alerts}." if alerts else verdict
 
 
@@ -100,6 +116,11 @@ def _fault_lines(faults: Sequence[Json]) -> list[str]:
         counted = ", ".join(f"{count} {code}" for code, count in rest.items())
         found.append(f"More faults: {counted}. The files in telemetry_report_dir list them all.")
     return found
+
+
+def _caveat_lines(caveats: Sequence[Json]) -> list[str]:
+    found = [f"NOTE {each['finding']} ({each['subject']}): {each['detail']} {each['remedy']}" for each in caveats]
+    return _bounded(found, "notes")
 
 
 def _unknown_lines(unknown: Sequence[Json]) -> list[str]:

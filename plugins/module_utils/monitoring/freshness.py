@@ -69,7 +69,7 @@ def examine(
     recent = up & _with_counter(prometheus, kind, [kind.usual_counter], max_age) if up else set()
     serving: set[str] = set()
     if up - recent:
-        serving = _instances(prometheus, f'scrape_samples_scraped{{job="{kind.job}"}} > 0')
+        serving = _instances(prometheus, f"scrape_samples_scraped{{job={json.dumps(kind.job)}}} > 0")
         recent |= _with_any_counter(prometheus, kind, (up - recent) & serving, max_age)
 
     fresh, problems = [], []
@@ -148,7 +148,7 @@ def _with_counter(prometheus: Prometheus, kind: Kind, counters: Iterable[str], m
 
 def _recent(kind: Kind, matchers: str, max_age: int) -> str:
     """A range selects by the samples' own timestamps. last_over_time keeps metric names, so series cannot collide."""
-    return f'last_over_time({{job="{kind.job}",{matchers}}}[{max_age}s])'
+    return f"last_over_time({{job={json.dumps(kind.job)},{matchers}}}[{max_age}s])"
 
 
 def _any_of(texts: Iterable[str]) -> str:

@@ -4,35 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import math
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from ..errors import NotYet, TelemetryError, listing
+from ..errors import TelemetryError
 from ..kube import Json
-from .freshness import LAST_LOOK
 from .prometheus import Prometheus
 from .rules import SHIPPED
+from .scrape_jobs import DTS_JOB, TI_JOB
 
 OWN_ALERTS = f"{SHIPPED}alerts-monitoring"  # the group that watches the monitoring, and not the fabric
+ANY_OF_OURS = f"{SHIPPED}*"  # as the name of an expected group
+PORT_TRAFFIC = "port:aifabric_bytes:rate"
 MISSED_TURNS = 3
 LEAST_PATIENCE = 60  # seconds, for groups with short intervals
 SPAN, STEP, RANGE_LIMIT = 1800, 30, 5  # seconds
-
-
-def rules_and_alerts(prometheus: Prometheus, expected: Iterable[str], deadline: float) -> Json:
-    """Raises NotYet while rules have yet to be loaded or evaluated, until `deadline` on the monotonic clock."""
-    try:
-        groups = prometheus.rule_groups()
-        rules = rule_health(groups, expected, prometheus.now())
-        if (awaited := rules["missing"] + rules["pending"]) and time.monotonic() < deadline - LAST_LOOK:
-            raise NotYet(f"The rule groups {listing(awaited)} have not been evaluated.")
-        return {"rules": rules, "alerts": fabric_alerts(groups, prometheus.alerts())}
-    except NotYet:
-        raise
-    except TelemetryError as error:  # a proxy in front may pass only some paths
-        return {"rules": {"error": str(error)}, "alerts": []}
 
 
 def rule_health(groups: Sequence[Json], expected: Iterable[str], now: float) -> Json:
@@ -50,7 +37,23 @@ def rule_health(groups: Sequence[Json], expected: Iterable[str], now: float) -> 
         elif age > max(MISSED_TURNS * float(group.get("interval") or 0), LEAST_PATIENCE):
             failing.append(f"{group['name']}: last evaluated {age:.0f} s ago")
     loaded = {group["name"] for group in ours}
-    return {"loaded": sorted(loaded), "missing": sorted(wanted - loaded), "failing": failing, "pending": pending}
+    missing = wanted - loaded - ({ANY_OF_OURS} if loaded else set())
+    return {"loaded": sorted(loaded), "missing": sorted(missing), "failing": failing, "pending": pending}
+
+
+def shipped_rules(groups: Iterable[Json]) -> list[Json]:
+    return [rule for group in groups if group["name"].startswith(SHIPPED) for rule in group.get("rules") or []]
+
+
+def unread_kinds(prometheus: Prometheus, kinds: Iterable[str], max_age: int) -> list[str]:
+    """Of TI and DPU, those that have sent samples for long enough to give a rate, and still have no port."""
+
+    def is_unread(job: str, exporter: str) -> bool:
+        scraped, ports = f'scrape_samples_scraped{{job="{job}"}}', f'{{exporter="{exporter}"}}'
+        read = f"count({PORT_TRAFFIC}{ports}) or count(port:aifabric_link_up:max{ports})"
+        return bool(prometheus.query(f"count({scraped} offset {2 * max_age}s > 0) unless ({read})"))
+
+    return [kind for kind in kinds if is_unread(*{"TI": (TI_JOB, "ti"), "DPU": (DTS_JOB, "dts")}[kind])]
 
 
 def _seconds(stamp: str | None) -> float:
@@ -64,8 +67,16 @@ def _seconds(stamp: str | None) -> float:
 
 def fabric_alerts(groups: Sequence[Json], alerts: Iterable[Json]) -> list[Json]:
     """Those of the collection's alerts on links, GPUs and jobs that fire."""
-    ours = [group for group in groups if group["name"].startswith(SHIPPED) and group["name"] != OWN_ALERTS]
-    names = {rule["name"] for group in ours for rule in group.get("rules") or []}
+    return _firing([group for group in groups if group["name"] != OWN_ALERTS], alerts)
+
+
+def monitoring_alerts(groups: Sequence[Json], alerts: Iterable[Json]) -> list[Json]:
+    """Those of the collection's alerts on the monitoring itself that fire."""
+    return _firing([group for group in groups if group["name"] == OWN_ALERTS], alerts)
+
+
+def _firing(groups: Sequence[Json], alerts: Iterable[Json]) -> list[Json]:
+    names = {rule["name"] for rule in shipped_rules(groups)}
     return [
         {
             "name": labels["alertname"],

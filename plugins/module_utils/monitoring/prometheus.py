@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Callable
+from urllib.parse import urlsplit
 
 from ..errors import InvalidInput, TelemetryError, Unreachable, require_library
 from ..http import BUSY, HttpClient, Reply
@@ -37,6 +39,9 @@ class Target:
 class Prometheus:
     source: str
     get: Callable[[str, Mapping[str, str]], Reply]
+    host: str = ""  # of its URL; empty where it is reached through the API server
+    alertmanager_services: tuple[Callable[[str], Reply], ...] = ()  # each gets a path from one that its object names
+    ignores_timestamps: bool = False  # it then stores old samples as new ones
 
     def targets(self) -> list[Target]:
         found = []
@@ -60,6 +65,15 @@ class Prometheus:
 
     def alerts(self) -> list[Json]:
         return self._data("alerts", {}).get("alerts") or []
+
+    def alertmanagers(self) -> list[str] | None:
+        """The URLs that it posts alerts to. None from a server that does not say."""
+        data = self._data("alertmanagers", {}, optional=True)
+        return None if data is None else [each["url"] for each in data.get("activeAlertmanagers") or []]
+
+    def scrape_pools(self) -> list[str]:
+        """Also those that have no target."""
+        return dig(self._data("scrape_pools", {}, optional=True), "scrapePools") or []
 
     def instances(self, pool: str) -> set[str]:
         targets = self._data("targets", {"state": "active", "scrapePool": pool}).get("activeTargets") or []
@@ -112,7 +126,7 @@ def active_targets(api: Prometheus) -> list[Json]:
 def at_url(url: str, token: str | None, ca_cert: str | None, timeout: float) -> Prometheus:
     headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
     client = HttpClient("Prometheus", url, timeout=timeout, ca_cert=ca_cert, headers=headers)
-    return Prometheus(client.source, client.get)
+    return Prometheus(client.source, client.get, urlsplit(client.url).hostname or "")
 
 
 def require_proxy(prometheus: Json) -> None:
@@ -142,7 +156,15 @@ def through_proxy(kube: Kube, prometheus: Json) -> Prometheus:
             )
         return Reply(source, reply.status, reply.body)
 
-    return Prometheus(source, get)
+    named = dig(prometheus, "spec", "alerting", "alertmanagers") or []
+    services = tuple(partial(_from_alertmanager, kube, namespace, each) for each in named)
+    return Prometheus(source, get, "", services, bool(dig(prometheus, "spec", "overrideHonorTimestamps")))
+
+
+def _from_alertmanager(kube: Kube, namespace: str, endpoint: Json, path: str) -> Reply:
+    scheme = "https:" if str(endpoint.get("scheme")).lower() == "https" else ""
+    service = SERVICES.path(endpoint.get("namespace") or namespace, f"{scheme}{endpoint['name']}:{endpoint['port']}")
+    return kube.send("GET", f"{service}/proxy{(endpoint.get('pathPrefix') or '').rstrip('/')}{path}")
 
 
 def _web_service(kube: Kube, prometheus: Json) -> str:

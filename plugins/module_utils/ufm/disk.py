@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 MB = 2**20
+LEAST_FREE = 64 * MB  # or a hundredth of a small file system
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,19 @@ def shortages(needs: Iterable[Need]) -> list[str]:
             wanted = " and ".join(f"{-(-need.size // MB)} MB in {need.folder} for {need.purpose}" for need in together)
             remedies = ", or ".join(need.remedy for need in together)
             faults.append(f"Too little disk: {free // MB} MB free, and {wanted} needed. Free some, or {remedies}.")
+    return faults
+
+
+def full(folders: Iterable[str]) -> list[str]:
+    """A sentence for each file system that can take no more data."""
+    faults = []
+    for folder in {os.stat(_nearest(each)).st_dev: each for each in reversed(list(folders))}.values():
+        stat = os.statvfs(_nearest(folder))
+        free, size = stat.f_bavail * stat.f_frsize, stat.f_blocks * stat.f_frsize
+        if free < min(LEAST_FREE, size / 100):
+            faults.append(f"The disk of {folder} is full: {free // MB} MB of {size // MB} MB are free.")
+        elif stat.f_files and not stat.f_favail:
+            faults.append(f"The disk of {folder} is full: it has no inode left.")
     return faults
 
 

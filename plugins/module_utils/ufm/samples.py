@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import http.client
 import re
+import time
+from dataclasses import dataclass
 
 from ..addresses import host_port
 from ..errors import Unreachable, root_cause
@@ -14,6 +16,12 @@ from .services import Answer
 
 FIRST_BYTES = 2**18
 _SAMPLE = re.compile(rb"^[A-Za-z_:][\w:]*(\{.*\}[ \t]*|[ \t]+)[-+]?(\.?\d|NaN|Inf)", re.M)
+_STAMP = re.compile(rb"^[A-Za-z_:][\w:]*(?:\{.*\}[ \t]*|[ \t]+)[^\s{}]+[ \t]+(\d{1,19})[ \t\r]*\n", re.M)
+
+
+@dataclass(frozen=True)
+class Samples(Answer):
+    age: float | None = None  # seconds, of the newest that was read; None where they carry no timestamp
 
 
 def ask_for_samples(address: str, port: int, timeout: float) -> Answer:
@@ -37,4 +45,5 @@ def ask_for_samples(address: str, port: int, timeout: float) -> Answer:
         return Answer(f"{source} answers /metrics with HTTP {status}.")
     if not _SAMPLE.search(body):
         return Answer(f"{source} answers without samples.", idle=True)
-    return Answer()
+    newest = max(map(int, _STAMP.findall(body)), default=None)
+    return Samples(age=None if newest is None else round(time.time() - newest / 1000, 1))

@@ -14,6 +14,9 @@ from .utm_status import STATES, Member
 
 Json = dict[str, Any]
 
+ENOUGH = 0.9  # of the ports that should be collected, since the counts of TIs that sample in turn never quite agree
+LEAST_IN_A_HAND_OVER = 0.5  # of the fabric
+
 
 def report(members: Mapping[str, Member], document: Any) -> Json:
     """What `utm_info` returns."""
@@ -27,6 +30,24 @@ def report(members: Mapping[str, Member], document: Any) -> Json:
         by_group.setdefault(instance["group"], []).append(instance)
     groups = [_group(name, by_group[name]) for name in sorted(by_group, key=lambda name: name or "")]
     return {"instances": instances, "groups": groups, "coverage": _overall(groups), "raw": redact(document)}
+
+
+def shortfalls(found: Json) -> list[Json]:
+    """The managed groups of a `report` that collect nothing, or far less than the fabric."""
+    managed = {ti["url"] for ti in found["instances"] if ti["managed"] is not False}
+    return [
+        group
+        for group in found["groups"]
+        if group["managed"] and _is_short(group["coverage"], len(managed.intersection(group["instances"])))
+    ]
+
+
+def _is_short(coverage: Json, members: int) -> bool:
+    """The shares of members that do not run may still be on their way to the others."""
+    if coverage["verdict"] != "partial":
+        return bool(coverage["verdict"] == "none")
+    due = max(coverage["running_instances"] / members, LEAST_IN_A_HAND_OVER) * coverage["enabled_ports"]
+    return bool(coverage["collected_ports"] < ENOUGH * due)
 
 
 def _group(name: str | None, instances: Sequence[Json]) -> Json:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...module_utils.errors import listing
+from ...module_utils.health.summary import UNLISTED
 from .states import LINKS, PARTS
 from .text import Json, Moment, href, moment, natural
 
@@ -30,6 +32,21 @@ class Alert(NamedTuple):
     labels: list[tuple[str, str]]
     runbook: str
     href: str
+
+
+class Note(NamedTuple):
+    finding: str
+    subject: str
+    detail: str
+    remedy: str
+
+
+def notes(health: Json) -> list[Note]:
+    """Where the proof stopped short."""
+    found = [Note(*(each.get(field, "") for field in Note._fields)) for each in health.get("caveats", [])]
+    if names := sorted(health.get("unlisted", []), key=natural):
+        found.append(Note("TIs run and are not listed", "", f"Not verified: {listing(names, 200)}.", UNLISTED))
+    return found
 
 
 def faults(health: Json) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""Hosts and DPUs: a tile on the map for each, and a row with its chains."""
+"""Hosts, DPUs and the exporters' nodes: a tile on the map for each, and a row with its chains."""
 
 from __future__ import annotations
 
@@ -69,6 +69,19 @@ def hosts(health: Json, causes: Causes) -> Fleet:
 def dpus(health: Json, causes: Causes) -> Fleet:
     ordered = enumerate(_by_name(health.get("dpus", [])))
     return Fleet("dpus", "DPUs", "DPU", [_member(f"d{n}", dpu, [_chain("", dpu)], [], causes) for n, dpu in ordered])
+
+
+def exporters(health: Json, causes: Causes) -> Fleet:
+    by_node: dict[str, list[Json]] = {}
+    for row in health.get("exporters", []):
+        by_node.setdefault(row.get("node") or row.get("name", ""), []).append(row)
+    members = []
+    for number, node in enumerate(sorted(by_node, key=natural)):
+        rows = by_node[node]
+        whole = {"name": node, "state": min(state_of(row.get("state")) for row in rows).name}
+        chains = [_chain(row.get("exporter", ""), row) for row in rows]
+        members.append(_member(f"e{number}", whole, chains, [row.get("name", "") for row in rows], causes))
+    return Fleet("exporters", "Exporters", "node", members)
 
 
 def _by_name(items: list[Json]) -> list[Json]:

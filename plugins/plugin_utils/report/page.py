@@ -10,6 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...module_utils.health.summary import PARTIAL
 from . import findings, fleet, plots, services, states, text, verdict
 
 FOLDER = Path(__file__).parent
@@ -21,6 +22,7 @@ def render(health: Mapping[str, Any]) -> str:
     style, script = ((FOLDER / "static" / name).read_text("utf-8") for name in ("report.css", "report.js"))
     faults = findings.faults(result)
     causes = findings.causes(faults)
+    fleets = [part(result, causes) for part in (fleet.hosts, fleet.dpus, fleet.exporters)]
     return (
         _environment()
         .get_template("page.html.j2")
@@ -33,10 +35,13 @@ def render(health: Mapping[str, Any]) -> str:
             faults=faults,
             alerts=findings.alerts(result),
             unknown=findings.unknown(result),
+            notes=findings.notes(result),
+            partial=PARTIAL if result.get("partial") else "",
             utms=services.utms(result),
             services=services.others(result),
+            places=result.get("places", []),
             plots=[plots.draw(plot) for plot in result.get("plots", [])],
-            fleets=[part for part in (fleet.hosts(result, causes), fleet.dpus(result, causes)) if part.members],
+            fleets=[part for part in fleets if part.members],
         )
     )
 

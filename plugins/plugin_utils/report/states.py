@@ -30,6 +30,7 @@ LINKS = {
     "dns": "DNS",
     "target": "Target",
     "sample": "Sample",
+    "read": "Read by rules",
     "netris": "Netris",
 }
 PARTS = {
@@ -37,7 +38,11 @@ PARTS = {
     "dpu": "DPU",
     "utm": "UTM",
     "prometheus": "Prometheus",
+    "coverage": "Coverage",
+    "exporter": "Exporter",
     "rules": "Rules",
+    "alerts": "Alerts",
+    "alertmanager": "Alertmanager",
     "netris": "Netris",
     "kubernetes": "Kubernetes",
 }

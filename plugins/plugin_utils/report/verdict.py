@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from ...module_utils.health.summary import findings_of
 from . import findings
 from .states import FAULT, FIRING, OK, UNKNOWN, State, state_of
 from .text import Json, counted
@@ -48,7 +49,10 @@ def summarise(health: Json) -> Verdict:
             UNKNOWN: "Unknown: some of the monitoring could not be checked",
         }
     if {ti.get("state") for ti in _tis(health)} == {"paused"} and fabric.state is not FIRING:
-        headlines[OK] = "No fault, but every TI is paused and collects nothing"
+        headlines[OK] = "No fault, but this run's TIs are all paused"
+    elif caveats := findings_of(health.get("caveats", [])):
+        opening = "It is the fabric. Also" if fabric.state is FIRING else "Healthy as far as the proof went"
+        headlines[OK] = f"{opening}: {caveats}"
     state = FIRING if fabric.state is FIRING and monitoring.state is not FAULT else monitoring.state
     return Verdict(state, headlines[monitoring.state], fabric, monitoring)
 
@@ -66,6 +70,8 @@ def _monitoring(health: Json) -> Side:
         return Side(UNKNOWN, "No fault found", unchecked, "unknown")
     if health.get("verdict") != "healthy":
         return Side(UNKNOWN, "No fault found", "The result does not say that it is healthy.")
+    if caveats := health.get("caveats"):
+        return Side(OK, "No fault", f"The proof stopped short in {counted(len(caveats), 'place')}.", "notes")
     if any(ti.get("state") == "paused" for ti in _tis(health)):
         return Side(OK, "Healthy", "Each chain was followed to its end, apart from those of paused TIs.")
     return Side(OK, "Healthy", "Each chain was followed to its end.")
@@ -82,6 +88,8 @@ def _fabric(health: Json, monitoring: State) -> Side:
     faults = health.get("faults", [])
     if any(fault.get("link") == "hca" for fault in faults):
         return Side(UNKNOWN, "An HCA is not usable", "That can be a cable, a switch port or the host.", "faults")
+    if any(fault.get("link") == "coverage" for fault in faults):
+        return Side(UNKNOWN, "Cannot tell", "Much of the fabric is not collected, so silence proves nothing.")
     states = {state_of(item.get("state")) for item in health.get("services", []) if item.get("kind") in ALERTING}
     if states - {OK} or any(item.get("chain") in ALERTING for item in faults + health.get("unknown", [])):
         return Side(UNKNOWN, "Cannot tell", "Prometheus or its rules are not known to work, so silence proves nothing.")

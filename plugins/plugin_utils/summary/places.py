@@ -69,7 +69,7 @@ def _monitoring(run: Run) -> list[str]:
 def _stack(variables: Variables, prometheus: Variables, *, in_cluster: bool) -> list[str]:
     namespace = _setting(variables, "namespace") or _DEFAULT_NAME
     found_in = prometheus.get("namespace") or _setting(variables, "prometheus").rpartition("/")[0] or namespace
-    url = _setting(variables, "prometheus_url") or _setting(variables, "global_query_url")
+    url = _url(variables, "prometheus_external_url", "prometheus_url", "global_query_url")
     lines = [f"Prometheus: {_without_login(url) or _forward(found_in, 'prometheus-operated', 9090, 9090)}"]
 
     stack = variables.get("_monitoring_stack") or {}
@@ -78,8 +78,10 @@ def _stack(variables: Variables, prometheus: Variables, *, in_cluster: bool) -> 
         return [*lines, "Grafana: your site's own, with its own login"]
     release = _setting(variables, "release") or _DEFAULT_NAME
     service = release if "grafana" in release else f"{release}-grafana"
-    label = "Grafana" if known else "Grafana, if these playbooks installed it"
-    lines.append(f"{label}: {_forward(namespace, service, 3000, 80)}")
+    doubt = "" if known else ", if these playbooks installed it"
+    url = _without_login(_url(variables, "alertmanager_external_url"))
+    lines.append(f"Alertmanager{doubt}: {url or _forward(namespace, 'alertmanager-operated', 9093, 9093)}")
+    lines.append(f"Grafana{doubt}: {_forward(namespace, service, 3000, 80)}")
     secret = stack.get("grafana_secret") if known else f"{release}-grafana-admin"
     if not secret:
         return [*lines, "Grafana's password: as set in monitoring_values"]
@@ -89,6 +91,12 @@ def _stack(variables: Variables, prometheus: Variables, *, in_cluster: bool) -> 
 
 def _setting(variables: Variables, name: str) -> str:
     return str(answer(variables.get(f"monitoring_{name}"), name, "raw"))
+
+
+def _url(variables: Variables, *names: str) -> str:
+    """The first that is set. The word none takes a kept address away."""
+    urls = (_setting(variables, name) for name in names)
+    return next((url for url in urls if url.lower() not in ("", "none")), "")
 
 
 def _forward(namespace: str, service: str, local_port: int, port: int) -> str:

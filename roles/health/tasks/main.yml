@@ -13,6 +13,8 @@
 - name: Follow each chain to its end
   aifabric.telemetry.health_report:
     whole_play: "{{ _health_whole_play is defined }}"
+    required: "{{ _health_required is defined }}"
+    max_age: "{{ _health_max_age }}"
     dest: "{{ _health_report_dir }}"
   run_once: true  # noqa: run-once[task]
   register: _health_report
@@ -25,7 +27,7 @@
 
 - name: Is it the fabric, or the monitoring?
   ansible.builtin.debug:
-    msg: "{{ _health_report.summary + query('aifabric.telemetry.run_summary', 'places') }}"
+    msg: "{{ _health_report.summary }}"
   run_once: true  # noqa: run-once[task]
 
 - name: Fail where the monitoring is not healthy

@@ -5,6 +5,7 @@
     tasks_from: verify_evidence
   vars:
     utm_url: "{{ _ufm_telemetry_routed.route.utm_url }}"
+    _utm_hand_over: "{{ _health_timeout if _health_waits else [_health_timeout | float, 60] | min }}"
   when: inventory_hostname in _health_askers.utm
 
 - name: Choose what to ask Prometheus about

@@ -9,8 +9,9 @@
     rules: "{{ monitoring_rules | aifabric.telemetry.answer('monitoring_rules', 'mapping', omit) }}"
     dashboards: "{{ monitoring_dashboards | aifabric.telemetry.answer('monitoring_dashboards', 'mapping', omit) }}"
     targets: "{{ monitoring_export_targets | aifabric.telemetry.answer('monitoring_export_targets', 'mapping', omit) }}"
-    prometheus_version: "{{ monitoring_export_prometheus_version | aifabric.telemetry.answer('monitoring_export_prometheus_version', 'int', omit, choices=[2, 3]) }}"
-    ti_hosts: "{{ monitoring_ti_hosts or [] }}"
+    prometheus_version: >-
+      {{ monitoring_export_prometheus_version | aifabric.telemetry.answer('monitoring_export_prometheus_version', 'int', omit, choices=[2, 3]) }}
+    ti_hosts: "{{ _monitoring_ti_hosts }}"
     ti_scrape_interval: "{{ monitoring_ti_scrape_interval | aifabric.telemetry.answer('monitoring_ti_scrape_interval', 'int', omit) }}"
     ti_scrape_timeout: "{{ monitoring_ti_scrape_timeout | aifabric.telemetry.answer('monitoring_ti_scrape_timeout', 'int', omit) }}"
     ti_metrics_path: "{{ monitoring_ti_metrics_path | aifabric.telemetry.answer('monitoring_ti_metrics_path', 'text', omit) }}"

@@ -11,8 +11,8 @@
   block:
     - name: Wait for fresh samples in Prometheus for up to {{ _monitoring_verify_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_info:
-        expected_tis: "{{ monitoring_expected_tis }}"
-        expected_dpus: "{{ monitoring_expected_dpus }}"
+        expected_tis: "{{ monitoring_expected_tis | aifabric.telemetry.answer('monitoring_expected_tis', 'raw', []) }}"
+        expected_dpus: "{{ monitoring_expected_dpus | aifabric.telemetry.answer('monitoring_expected_dpus', 'raw', []) }}"
         max_age: "{{ _monitoring_max_age }}"
         wait_timeout: "{{ _monitoring_verify_timeout }}"
       register: _monitoring_seen

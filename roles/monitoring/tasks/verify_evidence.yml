@@ -17,12 +17,21 @@
         diagnose: true
         expected_tis: "{{ _monitoring_question.tis }}"
         expected_dpus: "{{ _monitoring_question.dpus }}"
-        # The rules are the business of the run that has the stack's own host.
+        hosts: "{{ _monitoring_question.hosts }}"
+        hosts_only: "{{ _monitoring_question.hosts_only }}"
+        exporters: >-
+          {{ hostvars[_monitoring_source].monitoring_exporters | default(none)
+          | aifabric.telemetry.answer('monitoring_exporters', 'list', _monitoring_exporters, choices=_monitoring_known_exporters + ['none'])
+          | reject('eq', 'none') | list if _monitoring_source != inventory_hostname else _monitoring_exporters }}
+        # A slice that lacks the stack's own host cannot see which rules were chosen there.
         expected_rule_groups: >-
-          {{ _monitoring_bundle.rules.values() | flatten | map(attribute='name') | list if 'monitoring_clusters' in group_names else [] }}
+          {{ ['aifabric-*'] if _monitoring_is_unseen and _monitoring_bundle.rules
+          else _monitoring_bundle.rules.values() | flatten | map(attribute='name') | list }}
         range_queries: "{{ _monitoring_plots }}"
         max_age: "{{ _monitoring_max_age }}"
         wait_timeout: "{{ _monitoring_patience }}"
+      vars:
+        _monitoring_is_unseen: "{{ (_monitoring_cluster or inventory_hostname) not in hostvars }}"
       register: _monitoring_health
       failed_when: false
       ignore_errors: true
@@ -30,5 +39,5 @@
 - name: Note which Prometheus that was
   ansible.builtin.set_fact:
     _monitoring_asked:
-      namespace: "{{ '' if _monitoring_endpoint.url else (monitoring_prometheus or monitoring_namespace) | split('/') | first }}"
+      namespace: "{{ '' if _monitoring_endpoint.url else (_monitoring_prometheus or _monitoring_namespace) | split('/') | first }}"
       srv: "{{ hostvars[_monitoring_source].monitoring_dts_discovery | default(_monitoring_dts_discovery) == 'srv' }}"

@@ -40,6 +40,8 @@ def test_names_with_and_without_host_names_and_rights(dpf, warned):
     assert names(impersonate_user="reader") == own
     text = warned()
     assert "allows list on dpus." in text and "allows list on dpunodes." in text
+    assert "list on dpus." in modules.run("dts_info", diagnose=True, impersonate_user="reader")["dpus_refused"]
+    assert modules.run("dts_info", diagnose=True)["dpus_refused"] == ""
 
 
 def test_dpus_that_only_the_old_revision_serves_stay(dpf, warned):

@@ -79,12 +79,12 @@ class Site:
     def await_healthy(self, seconds=60):
         faults.await_healthy(self.lab, TIS, seconds)
 
-    def verify(self, *arguments, **variables):
+    def verify(self, *arguments, file="health.json", **variables):
         reports = Path(tempfile.mkdtemp(prefix="report-", dir=self.folder))
         variables = {"telemetry_report_dir": reports, "monitoring_verify_timeout": 0, **variables}
         run = play("verify", *arguments, inventory=self.inventory, variables=variables, succeed=None, timeout=180)
         assert standin.PASSWORD not in run.output
-        return Report(run, json.loads((reports / "health.json").read_text()))
+        return Report(run, json.loads((reports / file).read_text()))
 
     def paste(self, command):
         """Runs a command as an operator would: in a shell, in the folder that `verify` was run from."""

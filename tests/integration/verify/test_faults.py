@@ -1,9 +1,12 @@
 """For each fault, `verify` names that one and no other, and calls unknown only what the fault hides."""
 
+import contextlib
+import json
 from itertools import product
 
 from tests.integration.verify.site import DPU_LINKS, DPUS, TI_LINKS, TIS
 from tests.lab import faults
+from tests.lab.hosts.host import DATA_ROOT
 from tests.lab.inventory import UTM_URL
 
 FROM_PROMETHEUS = ("target", "sample")
@@ -95,6 +98,22 @@ def test_port_silent(site):
 def test_member_missing(site):
     with faults.member_missing(site.gpu02, 8123):
         assert_broken(site.verify(), "member_missing", "gpu02:8123", "member")
+
+
+def test_a_pause_that_a_killed_run_left_and_a_full_disk_fail_their_own_hosts(site):
+    record = site.gpu03.path(f"{DATA_ROOT}/utm-intents.json")
+    data = f"{DATA_ROOT}/ti/8124/data"
+    with contextlib.ExitStack() as stack:
+        site.gpu02.run(["mount", "-t", "tmpfs", "none", data])
+        stack.callback(site.gpu02.run, ["umount", "--lazy", data])
+        stack.enter_context(faults.disk_full(site.gpu02, data))
+        stack.enter_context(faults.paused(site.gpu03, 8123))
+        record.write_text(json.dumps({"format": 1, "intents": {"8123": "running"}}))
+        stack.callback(record.unlink)
+        report = site.verify("--limit", "gpu02,gpu03", file="health-gpu02.json")
+    assert sorted(report.causes()) == [("disk_full", "gpu02"), ("left_paused", "gpu03:8123")]
+    assert report.run.hosts("failed") == {"gpu02", "gpu03"}
+    assert "PARTIAL RUN. FAULTS" in report.run.output
 
 
 def test_utm_down_and_the_command_mends_it(site):

@@ -35,6 +35,9 @@ def test_a_healthy_lab_has_no_fault_and_verify_changes_nothing(site):
     }
     assert "symbol" in {line["name"] for line in errors["series"]}
     assert "Grafana's password for admin: kubectl" in report.run.output
+    assert any("port-forward service/prometheus-operated" in place for place in report.health["places"])
+    assert "no alert reaches a person" in report.health["headline"]
+    assert (report.health["partial"], report.health["unlisted"]) == (False, [])
     assert traces() == before
     assert api.requests_of(site.lab, since=mark)
     assert api.writes(site.lab, since=mark) == []

@@ -19,7 +19,7 @@ def _moment(node, periods, now):
     return fleet.Moment(node, now - BOOTED, degraded_seconds, any(period["until"] is None for period in own))
 
 
-def _text(samples, suffix=""):
+def exposition(samples, suffix=""):
     lines = []
     for name, labels, value in sorted(samples, key=lambda sample: sample[0]):
         pairs = ",".join(f'{label}="{text}"' for label, text in labels.items())
@@ -57,11 +57,11 @@ class Server(TCPServer):
 
 
 def _exporter_page(source, node):
-    return lambda moments, _now: _text(source.samples(moments[node]))
+    return lambda moments, _now: exposition(source.samples(moments[node]))
 
 
 def _ti_page(moments, now):
-    return _text(ti.samples(moments.values()), f" {int(now * 1000)}")  # a TI stamps its own samples
+    return exposition(ti.samples(moments.values()), f" {int(now * 1000)}")  # a TI stamps its own samples
 
 
 def main():

@@ -5,6 +5,7 @@ import math
 NOW, GENERATED_AT = 1798167600, "2026-12-25T03:00:00Z"
 TI_LINKS = ("hca", "container", "port", "member", "target", "sample")
 DPU_LINKS = ("dpu", "endpoint", "dns", "target", "sample", "netris")
+EXPORTER_LINKS = ("target", "sample", "read")
 RUN = "ansible-playbook aifabric.telemetry"
 
 
@@ -145,6 +146,14 @@ def fire(health):
     )
 
 
+def add_exporters(health):
+    health["exporters"] = [
+        {"name": f"{name}@{node}", "exporter": name, "node": node, "state": "ok", "links": well(EXPORTER_LINKS)}
+        for node in (host["name"] for host in health["hosts"])
+        for name in ("dcgm", "node_exporter")
+    ]
+
+
 def troubled(hosts=8, dpus=16):
     """Every state, and a fault on one in a hundred."""
     health = healthy(hosts, dpus)
@@ -154,6 +163,7 @@ def troubled(hosts=8, dpus=16):
         lose_endpoint(health, index)
     lose_sight(health, 4)
     pause(health, 6)
+    add_exporters(health)
     fire(health)
     return health
 

@@ -65,7 +65,7 @@ def test_states_have_a_glyph_and_a_word_as_well_as_a_colour(show):
     page = show(sites.troubled())
     colours = set()
     for host, glyph, word in (("02", "✕", "Fault"), ("05", "?", "Unknown"), ("07", "‖", "Paused"), ("01", "✓", "OK")):
-        tile = page.get_by_role("link", name=f"gpu{host}: {word}")
+        tile = page.locator("#hosts").get_by_role("link", name=f"gpu{host}: {word}")
         assert tile.inner_text() == f"{glyph} gpu{host}"
         colours.add(tile.evaluate("tile => getComputedStyle(tile).backgroundColor"))
         tile.click()
@@ -82,9 +82,9 @@ def test_the_filter_finds_a_host_with_its_faults_and_dpus(show):
     page = show(sites.troubled())
     assert rows(page) == ["gpu02", "gpu05", "gpu07", "dpu11"]
     page.keyboard.type("/GPU02")
-    assert rows(page) == ["gpu02", "dpu03", "dpu04"]
+    assert rows(page) == ["gpu02", "dpu03", "dpu04", "gpu02"]  # the last has its exporters
     assert page.locator(".card:visible h3").all_inner_texts() == ["gpu02:8123"]
-    assert page.locator(".map a:not(.dim)").count() == 3
+    assert page.locator(".map a:not(.dim)").count() == 4
     page.check("#problems")
     assert rows(page) == ["gpu02"]
     for words, found in (("endpoint fault", ["dpu11"]), ("paused", ["gpu07"]), (".*(", [])):
@@ -169,7 +169,7 @@ def test_a_large_fleet_shows_its_faults_first_and_can_be_searched(show):
     assert page.locator("#dpus .map").bounding_box()["height"] < 800
     assert page.locator("#faults > .card code").all_inner_texts()[:2] == ["endpoint_missing", "container_stopped"]
     page.fill("#filter", "dpu4999")
-    expect(page.locator("#matches")).to_contain_text("1 of 6,0")
+    expect(page.locator("#matches")).to_contain_text("1 of 7,0")
     page.locator("#d4998").scroll_into_view_if_needed()
     expect(page.locator("#d4998 b")).to_be_in_viewport()
 

@@ -95,10 +95,18 @@ def test_the_way_to_our_stack_and_to_its_password():
     stack["_monitoring_stack"] = {"attached": None, "grafana_secret": "kps-grafana-admin"}
     assert close({"k8s": stack}, {"monitoring_clusters": ["k8s"]})[1:] == [
         "Prometheus: http://localhost:9090 after kubectl -n mon port-forward service/prometheus-operated 9090:9090",
+        "Alertmanager: http://localhost:9093 after kubectl -n mon port-forward service/alertmanager-operated 9093:9093",
         "Grafana: http://localhost:3000 after kubectl -n mon port-forward service/kps-grafana 3000:80",
         "Grafana's password for admin: kubectl -n mon get secret kps-grafana-admin"
         " -o 'jsonpath={.data.admin-password}' | base64 -d",
     ]
+
+
+def test_an_outside_address_takes_the_place_of_a_forwarded_port():
+    stack = {"monitoring_alertmanager_external_url": "https://alerts.example", "monitoring_global_query_url": "none"}
+    stack["_monitoring_stack"] = {"attached": None}
+    prometheus, alertmanager = close({"k8s": stack}, {"monitoring_clusters": ["k8s"]})[1:3]
+    assert ("port-forward" in prometheus, alertmanager) == (True, "Alertmanager: https://alerts.example")
 
 
 def test_a_sites_own_stack_has_no_password_of_ours_and_a_url_no_login():

@@ -2,10 +2,26 @@
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.commands import Commands
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.diagnosis import diagnose
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_coverage import report
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import find_members
 
 UTM = "http://gpu01:8888"
 SRV = "_httpserverport._tcp.dts-abcde.dpf.svc.cluster.local"
-COVERAGE = {"verdict": "full", "reason": "All.", "running_instances": 4, "collected_ports": 8, "enabled_ports": 8}
+PORTS = 4000
+
+
+def status(members, collected=PORTS, groups=None, **fields):
+    """UTM's reply, in which the running members of each group share `collected` ports."""
+    by_group = {}
+    for url, state in members.items():
+        by_group.setdefault((groups or {}).get(url, "basic"), []).append({"url": url, "status": state})
+    rows = []
+    for group, its in by_group.items():
+        running = [row["url"] for row in its if row["status"] == "running"]
+        shares = {url: len(range(index, collected, len(running))) for index, url in enumerate(running)}
+        figures = {"group": group, "mode": "managed", "enabled_ports": PORTS}
+        rows += [{**row, **figures, "collected_ports": f"{shares.get(row['url'], 0)}+0/-", **fields} for row in its]
+    return {"servers": rows}
 
 
 def host(name):
@@ -29,7 +45,7 @@ class Site:
         service = {"name": "dts-abcde", "namespace": "dpf", "current": True, "exposed": True, "srv_name": SRV}
         self.members = {ti["member"]: "running" for ti in tis}
         self.utm = {"url": UTM, "owner": "gpu01", "host": "gpu01", "ours": True, "members": self.members}
-        self.utm["seen"] = {"coverage": COVERAGE}
+        self.status = {}  # the options of `status`
         self.dpf = {
             "services": [{**service, "targets": targets}],
             "targets": targets,
@@ -44,10 +60,39 @@ class Site:
             "job_sizes": {"ufm-telemetry": len(tis), "dts-metrics": dpus},
             "rules": {"loaded": ["aifabric-fabric"], "missing": [], "failing": [], "pending": []},
             "alerts": [],
+            "monitoring_alerts": [],
+            "exporters": [],
+            "unread": [],
+            "delivery": {"state": "routed", "receivers": ["pager"]},
         }
         sound = {"health": "ok", "heartbeat": "ok", "problems": [], "management_address": None}
         self.netris = {"dpus": [{"name": f"dpu1@{n}", "server": n, "serial_number": f"sn-{n}", **sound} for n in names]}
         self.described, self.failed, self.expected_tis, self.srv = [], [], [], False
+        self.run = {"left_out": [], "is_slice": False}
+        self.has_prometheus = self.has_stack_host = True
+
+    def limit(self, *names):
+        """Keeps these TI hosts, and the stack's placeholder if it is named."""
+        self.run["left_out"] = [name for name in (*self.hosts, "monitoring", "dpf") if name not in names]
+        self.hosts = {name: each for name, each in self.hosts.items() if name in names}
+        self.has_stack_host = "monitoring" in names
+        self.utm["owner"] = next(iter(self.hosts), "gpu01")
+
+    def drop_prometheus(self):
+        self.has_prometheus = False
+        for each in self.hosts.values():
+            each["prometheus"] = ""
+            for row in each["seen"]["instances"]:
+                row["sample_age"] = 20
+
+    def exporter(self, name, node, cause=None, read=True):
+        row = {"exporter": name, "node": node, "cause": cause, "detail": str(cause), "read": read}
+        self.prometheus["exporters"].append(row)
+
+    def alert(self, node, severity="critical"):
+        labels = {"node": node} if node else {}
+        alert = {"name": "CollectorDown", "severity": severity, "summary": f"{node} is silent", "runbook": ""}
+        self.prometheus["monitoring_alerts"].append({**alert, "labels": labels})
 
     def row(self, name, index=0):
         return self.hosts[name]["seen"]["instances"][index]
@@ -61,13 +106,18 @@ class Site:
 
     def evidence(self):
         stack = {"name": "monitoring", "owner": "monitoring", "namespace": "stack", "srv": self.srv}
+        stack.update(seen=self.prometheus, expected_tis=self.expected_tis, has_own_host=self.has_stack_host)
+        if self.utm["members"] is not None:
+            document = status(self.members, **self.status)
+            self.utm["seen"] = report(find_members(document) if self.members else {}, document)
         return {
+            "run": self.run,
             "hosts": list(self.hosts.values()),
             "utms": [self.utm],
             "clusters": [
                 {"name": "dpf", "namespace": "dpf", "seen": self.dpf, "dns": self.dns, "prometheus": "monitoring"}
             ],
-            "prometheuses": [{**stack, "seen": self.prometheus, "expected_tis": self.expected_tis}],
+            "prometheuses": [stack] * self.has_prometheus,
             "netris": [{"name": "netris", "servers": self.described, "seen": self.netris}],
             "failed": self.failed,
         }

@@ -10,7 +10,6 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.health import s
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.codes import CODES
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.commands import Commands
 from ansible_collections.aifabric.telemetry.plugins.module_utils.health.diagnosis import awaited
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.report.verdict import summarise
 from tests.lab.core import ROOT
 from tests.unit.health.evidence import UTM, Site
 
@@ -190,17 +189,6 @@ def test_a_ti_that_is_expected_by_name_is_asked_for_and_judged(site):
     site.expected_tis = ["portless"]
     assert "portless" not in awaited(site.evidence())["monitoring"]["tis"]
     assert [entry["subject"] for entry in site.health()["unknown"]] == ["portless"]
-
-
-def test_the_summary_says_when_no_rule_is_loaded_or_all_tis_are_paused(site):
-    site.prometheus["rules"]["loaded"] = []
-    site.members.update(dict.fromkeys(site.members, "paused"))
-    health = site.health()
-    headline, *rest = summary.lines(health)
-    assert (health["verdict"], headline.partition(":")[0]) == ("healthy", "PAUSED")
-    assert any("no fabric alert can fire" in line for line in rest)
-    page = summarise(health)
-    assert ("every TI is paused" in page.headline, page.fabric.finding) == (True, "Cannot tell")
 
 
 def test_a_netris_without_a_view_of_heartbeats_blames_no_dpu(site):

@@ -36,3 +36,8 @@ def test_fabric_alerts_are_ours_firing_and_not_about_the_monitoring():
     ]
     found = [(alert["name"], alert["labels"]) for alert in fabric_alerts(groups, alerts)]
     assert found == [("aifabric-alerts-gpu-rule", {"node": "firing"})]
+
+
+def test_any_of_our_groups_will_do_where_the_choice_cannot_be_seen():
+    assert rule_health([group("theirs")], ["aifabric-*"], NEW_YEAR)["missing"] == ["aifabric-*"]
+    assert rule_health([group("aifabric-gpu")], ["aifabric-*"], NEW_YEAR)["missing"] == []

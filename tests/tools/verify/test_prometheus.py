@@ -1,0 +1,181 @@
+"""A real Prometheus that is not ours, with the exported rules, its own job names, and a real Alertmanager."""
+
+import contextlib
+import json
+import subprocess
+import time
+from urllib.request import urlopen
+
+import pytest
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.receivers import configuration
+from tests import modules
+from tests.exports import export
+from tests.lab.core import eventually
+from tests.lab.exporters import dcgm, fleet, node_exporter, spiderpool
+from tests.lab.exporters.server import exposition
+from tests.playbooks import play
+from tests.servers import canned, closed_port
+
+EXPORTERS = {"dcgm": dcgm, "spiderpool": spiderpool, "node_exporter": node_exporter}
+JOBS = {"dcgm": "nvidia-dcgm-exporter", "spiderpool": "spiderpool-agent", "node_exporter": "node-exporter"}
+NODES = [node.name for node in fleet.NODES[:2]]
+THRESHOLDS = {"evaluation_interval": "1s", "rate_window": "4s", "collector_fault_for": "0s"}
+MAX_AGE = 3
+
+
+@contextlib.contextmanager
+def running(folder, program, *flags):
+    address = f"127.0.0.1:{closed_port()}"
+    with (folder / f"{program}.log").open("a") as log:
+        process = subprocess.Popen([program, *flags, f"--web.listen-address={address}"], cwd=folder, stderr=log)
+    try:
+        eventually(lambda: urlopen(f"http://{address}/-/ready", timeout=5).close() or True, program)
+        yield address
+    finally:
+        process.kill()
+        process.wait()
+
+
+def prometheus(folder, jobs, alertmanager=None, rules="rules/*.yml"):
+    scrapes = [
+        {"job_name": job, "fallback_scrape_protocol": "PrometheusText0.0.4", "static_configs": groups}
+        for job, groups in jobs.items()
+    ]
+    settings = {"global": {"scrape_interval": "1s"}, "rule_files": [rules], "scrape_configs": scrapes}
+    if alertmanager:
+        settings["alerting"] = {"alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]}
+    (folder / "prometheus.yml").write_text(json.dumps(settings))
+    return running(folder, "prometheus3", "--config.file=prometheus.yml", "--storage.tsdb.path=data")
+
+
+def alertmanager(folder, settings):
+    (folder / "alertmanager.yml").write_text(json.dumps(settings))
+    flags = ("--config.file=alertmanager.yml", "--storage.path=alerts", "--cluster.listen-address=")
+    return running(folder, "prometheus-alertmanager", *flags)
+
+
+class Site:
+    def __init__(self, stack, folder):
+        self.folder = folder
+        self.servers = {(name, node): stack.enter_context(canned({})) for name in EXPORTERS for node in NODES}
+        self.ti = stack.enter_context(canned({}))
+        self.heal()
+        export(folder, content="rules,alerts", thresholds=THRESHOLDS)
+        jobs = {JOBS[name]: [{"targets": [self.instance(name, node)]} for node in NODES] for name in EXPORTERS}
+        for group, node in zip(jobs[JOBS["dcgm"]], NODES, strict=True):  # the others name their nodes themselves
+            group["labels"] = {"node": node}
+        self.ti_name = self.ti.url.removeprefix("http://")
+        jobs["ufm-telemetry"] = [{"targets": [self.ti_name]}]
+        self.url = "http://" + stack.enter_context(prometheus(folder, jobs))
+
+    def instance(self, name, node):
+        return self.servers[name, node].url.removeprefix("http://")
+
+    def heal(self):
+        for (name, node), server in self.servers.items():
+            moment = fleet.Moment(fleet.NODES[NODES.index(node)], 3600, 0, False)
+            server.replies["/metrics"] = (200, exposition(EXPORTERS[name].samples(moment)))
+        self.ti.replies["/metrics"] = (200, 'PortXmitDataExtended{port_guid="0x1",port_num="1"} 5\n')
+
+    def ask(self, **options):
+        asked = {"exporters": list(EXPORTERS), "expected_tis": [self.ti_name], "max_age": MAX_AGE, "wait_timeout": 0}
+        return modules.run("monitoring_info", url=self.url, diagnose=True, **{**asked, **options})
+
+    def await_troubles(self, expected):
+        """(exporter, cause) of each row that is not sound, where the cause may be "unread"."""
+
+        def troubles():
+            rows = [row for row in self.ask()["exporters"] if row["cause"] or not row["read"]]
+            return sorted((row["exporter"], row["cause"] or "unread") for row in rows)
+
+        eventually(lambda: (found := troubles()) == expected or print(found), f"troubles {expected}", interval=0.5)
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        yield Site(stack, tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture
+def site(started):
+    started.heal()
+    started.ask(wait_timeout=60)
+    started.await_troubles([])
+    return started
+
+
+def verify(folder, url, **options):
+    stack = {"ansible_connection": "local", "monitoring_prometheus_url": url}
+    (folder / "hosts.yml").write_text(json.dumps({"monitoring_clusters": {"hosts": {"monitoring": stack}}}))
+    run = play("verify", inventory=folder / "hosts.yml", variables={"telemetry_report_dir": folder}, **options)
+    return run, json.loads((folder / "health.json").read_text())
+
+
+def test_a_sound_site_passes_and_says_that_nobody_is_paged(site, tmp_path):
+    run, health = verify(tmp_path, site.url)
+    assert {row["name"] for row in health["exporters"]} == {f"{name}@{node}" for name in EXPORTERS for node in NODES}
+    assert all(row["links"] == dict.fromkeys(("target", "sample", "read"), "ok") for row in health["exporters"])
+    assert "HEALTHY as far as the proof went: no alert reaches a person" in run.output
+    assert "alertmanager.enabled" in run.output
+
+
+def test_every_dcgm_exporter_down_and_a_page_of_our_own_fail_the_run(site, tmp_path):
+    for server in (site.ti, *(site.servers["dcgm", node] for node in NODES)):
+        server.replies["/metrics"] = (500, "hung")
+    site.await_troubles([("dcgm", "scrape_error")] * 2)
+    eventually(lambda: site.ask()["monitoring_alerts"], "the alert", interval=0.5)
+    run, health = verify(tmp_path, site.url, succeed=False)
+    assert [fault["code"] for fault in health["faults"]] == ["exporter_down", "alert_firing"]
+    assert "exporter_down dcgm" in run.failures()
+    assert "alert_firing 127.0.0.1: AifabricCollectorDown" in run.failures()
+
+
+def test_samples_that_are_old_missing_or_of_unknown_names(site):
+    def serve(name, node, text):
+        site.servers[name, node].replies["/metrics"] = (200, text)
+
+    serve("dcgm", NODES[0], f'DCGM_FI_DEV_OF_TOMORROW{{Hostname="{NODES[0]}"}} 1\n')
+    serve("dcgm", NODES[1], "")
+    serve("spiderpool", NODES[0], f"go_goroutines 7 {int(time.time() * 1000)}\n")
+    serve("node_exporter", NODES[1], "node_load1 0\n")  # a node with no RDMA port
+    site.await_troubles([("dcgm", "no_samples"), ("dcgm", "unread"), ("spiderpool", "stale")])
+    assert site.ask()["unread"] == []
+
+    known = site.ask(hosts=["127.0.0.1"], hosts_only=True, exporters=["node_exporter"])["exporters"]
+    assert [(row["node"], row["read"]) for row in known] == [("127.0.0.1", False)]
+
+
+def test_fresh_samples_of_a_ti_that_our_rules_cannot_read(tmp_path):
+    export(tmp_path, content="rules", thresholds={"evaluation_interval": "1s", "rate_window": "4s"})
+    with canned({"/metrics": (200, 'PortXmitDataExtended{device_name="leaf01"} 5\n')}) as ti:
+        name = ti.url.removeprefix("http://")
+        with prometheus(tmp_path, {"ufm-telemetry": [{"targets": [name]}]}) as address:
+            asked = {"url": f"http://{address}", "expected_tis": [name], "max_age": MAX_AGE, "wait_timeout": 0}
+            eventually(
+                lambda: modules.run("monitoring_info", diagnose=True, **asked)["unread"] == ["TI"], "TI", interval=0.5
+            )
+
+
+def test_a_prometheus_without_our_rules_fails_and_so_does_a_job_without_targets(tmp_path):
+    with prometheus(tmp_path, {"dcgm": []}, rules="none/*.yml") as address:
+        _, health = verify(tmp_path, f"http://{address}", succeed=False)
+    assert sorted(fault["code"] for fault in health["faults"]) == ["exporter_missing", "rules_missing"]
+
+
+def test_alertmanagers_own_routes_say_who_hears(tmp_path):
+    def delivery(address, state):
+        found = modules.run("monitoring_info", url=f"http://{address}", diagnose=True, wait_timeout=0)["delivery"]
+        return found if found["state"] == state else print(found)
+
+    def hook(name, *severities):
+        return {"name": name, "type": "webhook", "url": f"http://127.0.0.1:{closed_port()}/", "severities": severities}
+
+    export(tmp_path, content="alerts-gpu")
+    for hooks, state, heard in [
+        ([hook("pager", "critical"), hook("never", "none")], "routed", ["pager"]),
+        ([hook("never", "none")], "no_receiver", []),
+    ]:
+        with alertmanager(tmp_path, configuration(hooks)) as at, prometheus(tmp_path, {}, at) as address:
+            assert eventually(lambda: delivery(address, state), state, interval=0.5)["receivers"] == heard  # noqa: B023
