@@ -18,6 +18,12 @@ options:
         hold two of them, or two evaluations of the rules.
     type: dict
     default: {}
+  earlier:
+    description:
+      - What M(aifabric.telemetry.monitoring_content) returns for C(state=query). O(thresholds) and O(alert_labels)
+        then keep the cluster's values when unset.
+    type: dict
+    default: {}
 """
 
 EXAMPLES = r"""
@@ -30,7 +36,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _raw:
-  description: One mapping, with C(rules) and C(dashboards) by name.
+  description: One mapping, with C(rules) and C(dashboards) by name, and the C(settings) to store with them.
   type: list
   elements: dict
 """
@@ -44,10 +50,26 @@ from ansible.utils.display import Display
 
 from ..module_utils.errors import TelemetryError
 from ..module_utils.monitoring import bundle
+from ..plugin_utils.export_settings import rule_settings
 from ..plugin_utils.plain import plain
 from ..plugin_utils.shipped import LIBRARY
 
-OPTIONS: dict[str, Any] = {**bundle.OPTIONS, "scrape_intervals": {"type": "dict", "default": {}}}
+OPTIONS: dict[str, Any] = {
+    **bundle.OPTIONS,
+    **{name: {"type": "dict", "default": {}} for name in ("scrape_intervals", "earlier")},
+}
+
+
+def _settings(options: dict[str, Any]) -> dict[str, Any]:
+    earlier = options["earlier"]
+    files = {name: groups for name, groups in earlier.get("files", {}).items() if name in LIBRARY.rule_names()}
+    kept = earlier.get("settings") or (rule_settings(files, {}, LIBRARY) if files else {})
+    known = LIBRARY.parameters()
+    kept = {
+        "thresholds": {name: value for name, value in kept.get("thresholds", {}).items() if name in known},
+        "alert_labels": kept.get("alert_labels", {}),
+    }
+    return {name: value if options[name] is None else options[name] for name, value in kept.items()}
 
 
 class LookupModule(LookupBase):
@@ -57,10 +79,11 @@ class LookupModule(LookupBase):
         faults = checked.error_messages + (["It takes no terms: name the parts in content."] if terms else [])
         if not faults:
             try:
-                chosen = bundle.assemble(LIBRARY, checked.validated_parameters)
+                settings = _settings(checked.validated_parameters)
+                chosen = bundle.assemble(LIBRARY, {**checked.validated_parameters, **settings})
                 for warning in chosen.warnings(checked.validated_parameters["scrape_intervals"]):
                     Display().warning(warning)
-                return [chosen.for_cluster()]
+                return [{**chosen.for_cluster(), "settings": settings}]
             except TelemetryError as error:
                 faults = [str(error)]
         raise AnsibleLookupError(" ".join(faults))

@@ -18,14 +18,15 @@ description:
 options:
   state:
     description: V(absent) removes every object that this module or M(aifabric.telemetry.monitoring_tenants) made for
-      the release, and no other.
+      the release, and no other. V(query) changes nothing, and returns RV(earlier).
     type: str
-    choices: [present, absent]
+    choices: [present, absent, query]
     default: present
   dts_services:
     description:
       - The C(services) that M(aifabric.telemetry.dts_info) returns. An empty list removes the job.
       - Targets get the labels C(dpu_instance) and C(host_node), and their counters the DPU's name as C(dpu).
+      - A service whose DPUs another job scrapes is left out, with a warning if our rules cannot read that job.
     type: list
     elements: dict
   dts_discovery:
@@ -33,15 +34,16 @@ options:
       - V(endpointslice) follows DPF's new service names by itself.
       - V(srv) asks cluster DNS. It needs a run after each new service name. It is refused for a Service that is not
         headless, or whose DPUs do not fit in one DNS reply (about 500), and warns from 80% of that.
+      - When unset, the job keeps its way, and a new one gets V(endpointslice).
     type: str
     choices: [endpointslice, srv]
-    default: endpointslice
   dts_scrape_interval:
-    description: Seconds between two scrapes of a DPU.
+    description: Seconds between two scrapes of a DPU. When unset, the job keeps its value, and a new one gets 30.
     type: int
-    default: 30
   dts_scrape_timeout:
-    description: Seconds for one scrape of a DPU, at most the interval. The default is the interval, up to 10.
+    description:
+      - Seconds for one scrape of a DPU, at most the interval. When unset, the job keeps its value.
+      - V(0) and a new job get the interval, up to 10.
     type: int
   ti_hosts:
     description: The hosts whose targets are replaced. Those of all other hosts stay.
@@ -70,16 +72,16 @@ options:
             description: The TI's HCA, for the label C(ti_hca).
             type: str
   ti_scrape_interval:
-    description: Seconds between two scrapes of a TI. Like the next two options, it applies to all hosts.
+    description:
+      - Seconds between two scrapes of a TI. A new job gets 30.
+      - Like the next two options, it applies to all hosts, and keeps the job's value when unset.
     type: int
-    default: 30
   ti_scrape_timeout:
-    description: Seconds for one scrape of a TI, at most the interval. The default is the interval, up to 25.
+    description: Seconds for one scrape of a TI, at most the interval. V(0) and a new job get the interval, up to 25.
     type: int
   ti_metrics_path:
-    description: The path at which TIs serve their counters.
+    description: The path at which TIs serve their counters. A new job gets C(/metrics).
     type: str
-    default: /metrics
   exporters:
     description:
       - All exporters to scrape, where the cluster runs them and this Prometheus has no other job for them. Our job
@@ -93,9 +95,10 @@ options:
     elements: str
     choices: [dcgm, spiderpool, node_exporter]
   exporter_scrape_interval:
-    description: Seconds between two scrapes of an exporter. One scrape may take as long, up to 10.
+    description:
+      - Seconds between two scrapes of an exporter. One scrape may take as long, up to 10.
+      - When unset, the jobs keep their value, and the first gets 30.
     type: int
-    default: 30
   rules:
     description:
       - All rule files, by name. Each is a list of Prometheus rule groups, or a mapping with that list under C(groups).
@@ -106,6 +109,15 @@ options:
     description:
       - All Grafana dashboards, by name. Each is a JSON model, as text or as a mapping.
       - Each becomes a ConfigMap. Those of earlier runs that are not listed are removed.
+    type: dict
+  keep_own:
+    description: Of these, only the objects whose name starts with C(aifabric-) are given. Your own stay as they are.
+    type: list
+    elements: str
+    choices: [rules, dashboards]
+    default: []
+  rule_settings:
+    description: The C(settings) of P(aifabric.telemetry.monitoring_bundle#lookup), to store with the rules.
     type: dict
   dashboard_folder:
     description: The dashboards' folder, where Grafana's sidecar has a folder annotation.
@@ -214,6 +226,10 @@ removed_ti_hosts:
   returned: success
   type: list
   elements: str
+earlier:
+  description: What the collection's rules were made with, for P(aifabric.telemetry.monitoring_bundle#lookup).
+  returned: when O(state=query)
+  type: dict
 not_loaded:
   description: The scrape pools and rule groups that Prometheus does not show.
   returned: when the wait for them ran out
@@ -222,12 +238,14 @@ not_loaded:
   sample: [scrape pool scrapeConfig/monitoring/kube-prometheus-stack-dts-metrics]
 """
 
+from functools import partial
 from typing import Any
 
 from ..module_utils.entry import run_module
-from ..module_utils.kube import Kube
+from ..module_utils.errors import InvalidInput
+from ..module_utils.kube import Kube, dig
 from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import dashboards, exporter_jobs, rules, ti_targets
+from ..module_utils.monitoring import dashboards, exporter_jobs, kept_content, rules, ti_targets
 from ..module_utils.monitoring.content import CONTENT_OPTIONS, Content, Request
 from ..module_utils.monitoring.exporters import EXPORTERS
 from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
@@ -243,50 +261,57 @@ HOST = {
 }
 OPTIONS: dict[str, Any] = {
     **CONTENT_OPTIONS,
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "state": {"type": "str", "choices": ["present", "absent", "query"], "default": "present"},
     "dts_services": {"type": "list", "elements": "dict"},
-    "dts_discovery": {"type": "str", "choices": list(DTS_DISCOVERY), "default": "endpointslice"},
-    "dts_scrape_interval": {"type": "int", "default": 30},
+    "dts_discovery": {"type": "str", "choices": list(DTS_DISCOVERY)},
+    "dts_scrape_interval": {"type": "int"},
     "dts_scrape_timeout": {"type": "int"},
     "ti_hosts": {"type": "list", "elements": "dict", "options": HOST},
-    "ti_scrape_interval": {"type": "int", "default": 30},
+    "ti_scrape_interval": {"type": "int"},
     "ti_scrape_timeout": {"type": "int"},
-    "ti_metrics_path": {"type": "str", "default": "/metrics"},
+    "ti_metrics_path": {"type": "str"},
     "exporters": {"type": "list", "elements": "str", "choices": list(EXPORTERS)},
-    "exporter_scrape_interval": {"type": "int", "default": 30},
+    "exporter_scrape_interval": {"type": "int"},
     "rules": {"type": "dict"},
     "dashboards": {"type": "dict"},
+    "keep_own": {"type": "list", "elements": "str", "choices": ["rules", "dashboards"], "default": []},
+    "rule_settings": {"type": "dict"},
     "dashboard_folder": {"type": "str", "default": "AI Fabric"},
 }
 
 
-def request(params: dict[str, Any]) -> Request:
-    given: dict[str, Any] = {"dashboard_folder": params["dashboard_folder"]}
-    if params["dts_services"] is not None:
-        interval = params["dts_scrape_interval"]
-        job = Job(DTS_JOB, interval, params["dts_scrape_timeout"] or min(interval, 10))
-        given["dts_spec"] = DTS_DISCOVERY[params["dts_discovery"]](job, params["dts_services"]) or {}
-        given["dts_services"] = params["dts_services"]
+def request(params: dict[str, Any], content: Content) -> Request:
+    def job(name: str, option: str, usual_timeout: int) -> Job:
+        given = {key: params.get(f"{option}_scrape_{key}") for key in ("interval", "timeout")}
+        given["path"] = params.get(f"{option}_metrics_path")
+        return kept_content.job(name, given, content.live_jobs(name), usual_timeout)
+
+    given = {name: params[name] for name in ("dashboard_folder", "rule_settings", "keep_own")}
+    for name, parse in (("rules", rules.parse), ("dashboards", dashboards.parse)):
+        if params[name] is not None:
+            given[name] = parse(params[name])
+            if name in params["keep_own"] and not all(key.startswith(rules.SHIPPED) for key in given[name]):
+                raise InvalidInput(f"keep_own has {name}, so the names in {name} must start with {rules.SHIPPED}.")
     if params["ti_hosts"]:
-        interval, path = params["ti_scrape_interval"], params["ti_metrics_path"]
-        given["ti_job"] = Job(TI_JOB, interval, params["ti_scrape_timeout"] or min(interval, 25), path)
         given["ti_hosts"] = ti_targets.entries_by_host(params["ti_hosts"])
+        given["ti_job"] = job(TI_JOB, "ti", 25)
+    if params["dts_services"] is not None:
+        discovery = params["dts_discovery"] or kept_content.dts_discovery(content.live_jobs(DTS_JOB))
+        given["dts_job"] = partial(DTS_DISCOVERY[discovery], job(DTS_JOB, "dts", 10))
+        given["dts_services"] = params["dts_services"]
     if params["exporters"] is not None:
-        given["exporters"] = exporter_jobs.jobs_for(params["exporters"], params["exporter_scrape_interval"])
-    if params["rules"] is not None:
-        given["rules"] = rules.parse(params["rules"])
-    if params["dashboards"] is not None:
-        given["dashboards"] = dashboards.parse(params["dashboards"])
+        given["exporters"] = exporter_jobs.jobs_for(params["exporters"], job("exporter", "exporter", 10).interval)
     return Request(**given)
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     content = Content.from_options(Kube(params, params["timeout"]), params, check_mode)
-    if params["state"] == "absent":
-        return content.absent()
-    result = content.present(request(params), params["wait_timeout"], wait=params["wait"])
-    if params["dts_discovery"] == "srv":
-        result["warnings"] += srv_warnings(params["dts_services"] or [])
+    if params["state"] != "present":
+        return content.absent() if params["state"] == "absent" else content.query()
+    wanted = request(params, content)
+    result = content.present(wanted, params["wait_timeout"], wait=params["wait"])
+    if dig(wanted.dts_spec, "dnsSDConfigs"):
+        result["warnings"] += srv_warnings(wanted.dts_services)
     return result
 
 

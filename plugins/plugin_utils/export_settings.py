@@ -54,7 +54,7 @@ def _shown_by(files: Files, library: Library) -> Json:
     with _reading(exported.SCRAPE_FILE):
         settings = _scrape_settings(files.get(exported.SCRAPE_FILE, ""))
     with _reading("A file in rules/"):
-        settings |= _rule_settings(_groups(shipped), _groups(_own(files, "rules")), library)
+        settings |= rule_settings(_groups(shipped), _groups(_own(files, "rules")), library)
     return {**settings, "content": _content(files, library)}
 
 
@@ -110,7 +110,8 @@ def _content(files: Files, library: Library) -> list[str]:
     return words or ["none"]
 
 
-def _rule_settings(files: bundle.RuleFiles, own: bundle.RuleFiles, library: Library) -> Json:
+def rule_settings(files: bundle.RuleFiles, own: bundle.RuleFiles, library: Library) -> Json:
+    """Read back from rendered rules."""
     templates = {name: library.rule_file(name)["groups"] for name in files}
     shipped = [group for name in templates for group in files[name]]
     written: dict[tuple[str, ...], list[str]] = {}

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any, Callable
 
 from ..errors import InvalidInput, TelemetryError, listing
-from ..kube import Forbidden, Json, Kube
+from ..kube import Forbidden, Json, Kube, name_of
 from ..waiting import wait_for
-from . import dashboards, exporter_jobs, job_parts, rules, tenant_rules, ti_targets
+from . import dashboards, dts_overlap, exporter_jobs, job_parts, kept_content, rules, tenant_rules, ti_targets
 from .existing import NothingToAttach, locate
 from .loaded import Expectation
-from .objects import KINDS, SCRAPE_CONFIGS, STACK_OPTIONS, Stack, StackMissing, namespace_of, reference_to
+from .objects import (
+    KINDS,
+    SCRAPE_CONFIGS,
+    SERVICE_MONITORS,
+    STACK_OPTIONS,
+    Stack,
+    StackMissing,
+    namespace_of,
+    reference_to,
+)
+from .other_jobs import OtherJobs
 from .prometheus import URL_OPTIONS, Prometheus, active_targets, at_url, require_proxy, through_proxy
-from .scrape_jobs import Job
+from .scrape_jobs import DTS_JOB, Job
 from .selection import DPF_NAMESPACE, Selection
 from .sync import Live, Part, Syncer, Wanted
 
@@ -32,7 +43,7 @@ CONTENT_OPTIONS: dict[str, dict[str, Any]] = {
 class Request:
     """None leaves a part as it is, and an empty mapping removes it."""
 
-    dts_spec: Json | None = None
+    dts_job: Callable[[list[Json]], Json | None] | None = None  # makes the spec for some services
     dts_services: list[Json] = field(default_factory=list)
     ti_job: Job | None = None
     ti_hosts: job_parts.HostEntries = field(default_factory=dict)
@@ -40,7 +51,13 @@ class Request:
     rules: Mapping[str, list[Json]] | None = None
     dashboards: Mapping[str, str] | None = None
     dashboard_folder: str = ""
+    rule_settings: Json | None = None
+    keep_own: Sequence[str] = ()  # of rules and dashboards
     tenants: tenant_rules.TenantRules | None = None
+
+    @cached_property
+    def dts_spec(self) -> Json | None:
+        return (self.dts_job(self.dts_services) or {}) if self.dts_job else None
 
     @property
     def has_tenants(self) -> bool:
@@ -86,9 +103,14 @@ class Content:
             require_proxy(prometheus)
         selection = Selection(self.kube, self.stack, prometheus, self.namespace)
         survey = exporter_jobs.Survey()
+        targets = cache(lambda: self._targets(selection, wait_timeout if confirm and not self.check_mode else None))
         if request.exporters:
-            patience = wait_timeout if confirm and not self.check_mode else None
-            survey = exporter_jobs.survey(selection, request.exporters, lambda: self._targets(selection, patience))
+            survey = exporter_jobs.survey(selection, request.exporters, targets)
+        if any(service.get("targets") for service in request.dts_services):
+            theirs = OtherJobs(selection, f"{self.stack.release}-{DTS_JOB}", targets).targets()
+            services, warnings = dts_overlap.left_to_us(request.dts_services, targets(), theirs)
+            selection.warnings += warnings
+            request = replace(request, dts_services=services)
         parts = self._additions(selection, request)
         planned = {item.key.namespace for part in parts + survey.parts for item in part.wanted({})}
         planned |= {state["namespace"] for state in survey.states if state["namespace"]}
@@ -110,8 +132,21 @@ class Content:
         result = _result(syncer, held, selection.warnings)
         return {**result, "prometheus": reference_to(prometheus), "exporters": survey.states}
 
+    def live_jobs(self, name: str) -> list[Json]:
+        """Our objects for the jobs whose name starts so."""
+        return [obj for obj in self._live_jobs if name_of(obj).startswith(f"{self.stack.release}-{name}")]
+
+    @cached_property
+    def _live_jobs(self) -> list[Json]:
+        return list(self._remover().read(Part((SCRAPE_CONFIGS, SERVICE_MONITORS), ("",), _nothing), {}).values())
+
+    def query(self) -> Json:
+        part = rules.part(self.stack, [], only_shipped=True)
+        live = list(self._remover().read(part, {}).values())
+        return {"changed": False, "earlier": kept_content.rule_settings(live, part.prefixes[0])}
+
     def absent(self) -> Json:
-        nothing = Request({}, exporters={}, rules={}, dashboards={})
+        nothing = Request(lambda services: None, exporters={}, rules={}, dashboards={})
         parts = [job_parts.ti_part(self.stack, _nothing), *self._removals(nothing)]
         syncer = self._remover()
         with _reporting(syncer, []):
@@ -130,10 +165,11 @@ class Content:
         if request.ti_job and request.ti_targets:
             parts.append(job_parts.ti_part(stack, job_parts.ti_planner(selection, request.ti_job, request.ti_hosts)))
         if request.rules:
-            parts.append(rules.part(stack, rules.objects(selection, request.rules)))
+            wanted = rules.objects(selection, request.rules, request.rule_settings)
+            parts.append(rules.part(stack, wanted, only_shipped="rules" in request.keep_own))
         if request.dashboards:
             wanted = dashboards.objects(selection, request.dashboards, request.dashboard_folder)
-            parts.append(dashboards.part(stack, wanted))
+            parts.append(dashboards.part(stack, wanted, only_shipped="dashboards" in request.keep_own))
         if request.tenants and request.has_tenants:
             parts.append(request.tenants.part(stack, selection))
         return parts
@@ -147,9 +183,9 @@ class Content:
         if request.exporters == {}:
             parts.append(exporter_jobs.removal(stack))
         if request.rules == {}:
-            parts.append(rules.part(stack, []))
+            parts.append(rules.part(stack, [], only_shipped="rules" in request.keep_own))
         if request.dashboards == {}:
-            parts.append(dashboards.part(stack, []))
+            parts.append(dashboards.part(stack, [], only_shipped="dashboards" in request.keep_own))
         if request.tenants and not request.has_tenants:
             parts.append(request.tenants.part(stack, None))
         return parts
@@ -187,7 +223,7 @@ class Content:
         try:
             return read()
         except TelemetryError as error:
-            selection.warnings.append(f"Only monitors tell whether the exporters are scraped already. {error}")
+            selection.warnings.append(f"Other jobs may scrape DTS or the exporters already. {error}")
             return []
 
     def _confirm(self, expectations: list[Expectation], wait_timeout: float) -> Prometheus:

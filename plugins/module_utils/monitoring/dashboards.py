@@ -20,6 +20,7 @@ from .objects import (
     object_names,
     place_of,
 )
+from .rules import SHIPPED
 from .selection import Selection
 from .sync import Key, Part, Wanted
 
@@ -41,8 +42,8 @@ def parse(given: Mapping[str, Any]) -> dict[str, str]:
     return {short: _text(name, given[name]) for short, name in object_names("dashboards", given).items()}
 
 
-def part(stack: Stack, wanted: list[Wanted]) -> Part:
-    return Part((CONFIG_MAPS,), (_prefix(stack),), lambda live: wanted)
+def part(stack: Stack, wanted: list[Wanted], *, only_shipped: bool = False) -> Part:
+    return Part((CONFIG_MAPS,), (_prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
 
 
 def objects(selection: Selection, texts: Mapping[str, str], folder: str) -> list[Wanted]:

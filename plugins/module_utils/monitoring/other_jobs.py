@@ -1,4 +1,4 @@
-"""Tells whether a Prometheus scrapes an exporter by a job that is not ours.
+"""Tells what a Prometheus scrapes by jobs that are not ours.
 
 Its monitors tell before it has loaded them, as right after an install. Its targets show the jobs of every other kind.
 """
@@ -20,15 +20,17 @@ _META = "__meta_kubernetes_"
 
 
 class OtherJobs:
-    """The names of our jobs start with `prefix`. `targets` is asked at most once, and only if no monitor tells."""
+    """The names of our jobs start with `prefix`. `targets` is asked only if no monitor tells."""
 
     def __init__(self, selection: Selection, prefix: str, targets: Callable[[], list[Json]]) -> None:
         self._selection, self._prefix, self._read_targets = selection, prefix, targets
-        self._targets: list[Json] | None = None
         self._listed: dict[tuple[str, str | None], list[Json] | None] = {}
 
     def scrape(self, installation: Installation) -> bool:
         return any(self._by_monitor(kind, installation) for kind in _MONITORS) or self._by_target(installation)
+
+    def targets(self) -> list[Json]:
+        return [target for target in self._read_targets() if self._counts(target["scrapePool"])]
 
     def _by_monitor(self, kind: str, installation: Installation) -> bool:
         monitors = self._list(kind, None)
@@ -45,10 +47,8 @@ class OtherJobs:
         )
 
     def _by_target(self, installation: Installation) -> bool:
-        if self._targets is None:
-            self._targets = self._read_targets()
         ports = installation.pod_ports()
-        targets = [t for t in self._targets if urlsplit(t["scrapeUrl"]).port in ports and self._counts(t["scrapePool"])]
+        targets = [target for target in self.targets() if urlsplit(target["scrapeUrl"]).port in ports]
         if any(_was_discovered_in(target.get("discoveredLabels") or {}, installation) for target in targets):
             return True
         hosts = {urlsplit(target["scrapeUrl"]).hostname for target in targets}

@@ -13,6 +13,7 @@ from .selection import Selection
 from .sync import Key, Part, Wanted
 
 SHIPPED = "aifabric-"  # starts the names of the collection's own rule files and dashboards
+SETTINGS = "aifabric.telemetry/rule-settings"
 
 
 def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
@@ -20,11 +21,11 @@ def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
     return {short: _groups(name, given[name]) for short, name in object_names("rules", given).items()}
 
 
-def part(stack: Stack, wanted: list[Wanted]) -> Part:
-    return Part((RULES,), (_prefix(stack),), lambda live: wanted)
+def part(stack: Stack, wanted: list[Wanted], *, only_shipped: bool = False) -> Part:
+    return Part((RULES,), (_prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
 
 
-def objects(selection: Selection, files: Mapping[str, list[Json]]) -> list[Wanted]:
+def objects(selection: Selection, files: Mapping[str, list[Json]], settings: Json | None = None) -> list[Wanted]:
     labels, namespace, prefix = selection.labels("rule"), selection.namespace("rule"), _prefix(selection.stack)
     if selection.setting("enforcedNamespaceLabel") and any(name.startswith(SHIPPED) for name in files):
         selection.warnings.append(
@@ -32,8 +33,9 @@ def objects(selection: Selection, files: Mapping[str, list[Json]]) -> list[Wante
             "if their jobs are there. Those for GPUs, pods, jobs and hosts' ports stay empty, and their alerts silent, "
             "unless the exporters are there too or the namespace is exempt from enforcement."
         )
+    note = {} if settings is None else {SETTINGS: json.dumps(settings, sort_keys=True)}
     return [
-        Wanted(Key(RULES, namespace, prefix + name), labels, {"spec": {"groups": groups}})
+        Wanted(Key(RULES, namespace, prefix + name), labels, {"spec": {"groups": groups}}, note)
         for name, groups in files.items()
     ]
 

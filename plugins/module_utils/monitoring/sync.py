@@ -129,15 +129,20 @@ class Syncer:
 
         return self.kube.retry_conflicts(write_and_read_again, "our monitoring objects")
 
-    def _plan(self, part: Part) -> tuple[list[Wanted], list[Change]]:
+    def read(self, part: Part, refused: dict[tuple[Resource, str], Forbidden]) -> Live:
+        """`refused` gets the lists that the user may not ask for."""
         live: dict[Key, Json] = {}
-        refused: dict[tuple[Resource, str], Forbidden] = {}
         for resource in part.resources:
             for obj in self._list(resource, refused):
                 # Kubernetes copies our labels to the slices that it derives from our Endpoints.
                 derived = any(owner["kind"] == "Endpoints" for owner in dig(obj, "metadata", "ownerReferences") or [])
                 if name_of(obj).startswith(part.prefixes) and not derived:
                     live[Key(resource, namespace_of(obj), name_of(obj))] = obj
+        return live
+
+    def _plan(self, part: Part) -> tuple[list[Wanted], list[Change]]:
+        refused: dict[tuple[Resource, str], Forbidden] = {}
+        live = self.read(part, refused)
         if len(refused) == len(part.resources) * len(self.namespaces):
             raise next(iter(refused.values()))
         wanted = part.wanted(live)

@@ -173,22 +173,22 @@ argument_specs:
       monitoring_thresholds: &thresholds
         description:
           - Values for the parameters of the collection's rules and alerts, by name.
-          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+          - Defaults to the monitoring cluster's value. When unset, the cluster or the export keeps what it has. V({}) removes all.
         type: raw
       monitoring_alert_labels: &alert_labels
         description:
           - Labels for every alert.
-          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+          - Defaults to the monitoring cluster's value. When unset, the cluster or the export keeps what it has. V({}) removes all.
         type: raw
       monitoring_rules: &rules
         description:
           - Your own Prometheus rule groups by name. Those of earlier runs that are not listed are removed.
-          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+          - Defaults to the monitoring cluster's value. When unset, the cluster or the export keeps what it has. V({}) removes all.
         type: raw
       monitoring_dashboards: &dashboards
         description:
           - Your own Grafana dashboards by name. Those of earlier runs that are not listed are removed.
-          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+          - Defaults to the monitoring cluster's value. When unset, the cluster or the export keeps what it has. V({}) removes all.
         type: raw
       monitoring_exporters:
         description: The exporters to scrape where they exist and are not scraped already, or none.
@@ -304,7 +304,7 @@ argument_specs:
       monitoring_export_targets:
         description:
           - Static targets under dcgm, node_exporter and dts, as in option targets of monitoring_export.
-          - Defaults to the monitoring cluster's value. When unset, an export keeps what its folder has.
+          - Defaults to the monitoring cluster's value. When unset, the cluster or the export keeps what it has. V({}) removes all.
         type: raw
       monitoring_export_prometheus_version:
         description:

@@ -45,6 +45,11 @@
         wait_timeout: "{{ _monitoring_wait_timeout }}"
       register: _monitoring_stack
 
+    - name: Read the thresholds and alert labels of earlier runs
+      aifabric.telemetry.monitoring_content:
+        state: query
+      register: _monitoring_installed
+
     - name: Add the scrape jobs, rules and dashboards, and wait for Prometheus to load them for up to {{ _monitoring_wait_timeout ~ ' s' }}
       aifabric.telemetry.monitoring_content:
         dts_services: "{{ _monitoring_dts.services or omit }}"
@@ -52,6 +57,8 @@
         exporter_scrape_interval: "{{ monitoring_exporter_scrape_interval | aifabric.telemetry.answer('monitoring_exporter_scrape_interval', 'int', omit) }}"
         rules: "{{ _monitoring_bundle.rules }}"
         dashboards: "{{ _monitoring_bundle.dashboards }}"
+        rule_settings: "{{ _monitoring_bundle.settings }}"
+        keep_own: "{{ _monitoring_keep_own }}"
         dashboard_folder: "{{ monitoring_dashboard_folder | aifabric.telemetry.answer('monitoring_dashboard_folder', 'text', 'AI Fabric') }}"
         dts_discovery: "{{ monitoring_dts_discovery | aifabric.telemetry.answer('monitoring_dts_discovery', 'text', omit, choices=['endpointslice', 'srv']) }}"
         dts_scrape_interval: "{{ monitoring_dts_scrape_interval | aifabric.telemetry.answer('monitoring_dts_scrape_interval', 'int', omit) }}"

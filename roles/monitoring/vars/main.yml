@@ -10,10 +10,10 @@ _monitoring_prometheus_url: "{{ monitoring_prometheus_url | aifabric.telemetry.a
 _monitoring_prometheus_ca_cert: "{{ monitoring_prometheus_ca_cert | aifabric.telemetry.answer('monitoring_prometheus_ca_cert') }}"
 _monitoring_global_query_url: "{{ monitoring_global_query_url | aifabric.telemetry.answer('monitoring_global_query_url') }}"
 _monitoring_helm_binary: "{{ monitoring_helm_binary | aifabric.telemetry.answer('monitoring_helm_binary', 'text', 'helm') }}"
-_monitoring_thresholds: "{{ monitoring_thresholds | aifabric.telemetry.answer('monitoring_thresholds', 'mapping', {}) }}"
-_monitoring_alert_labels: "{{ monitoring_alert_labels | aifabric.telemetry.answer('monitoring_alert_labels', 'mapping', {}) }}"
-_monitoring_rules: "{{ monitoring_rules | aifabric.telemetry.answer('monitoring_rules', 'mapping', {}) }}"
-_monitoring_dashboards: "{{ monitoring_dashboards | aifabric.telemetry.answer('monitoring_dashboards', 'mapping', {}) }}"
+_monitoring_thresholds: "{{ monitoring_thresholds | aifabric.telemetry.answer('monitoring_thresholds', 'mapping', '') }}"
+_monitoring_alert_labels: "{{ monitoring_alert_labels | aifabric.telemetry.answer('monitoring_alert_labels', 'mapping', '') }}"
+_monitoring_rules: "{{ monitoring_rules | aifabric.telemetry.answer('monitoring_rules', 'mapping', '') }}"
+_monitoring_dashboards: "{{ monitoring_dashboards | aifabric.telemetry.answer('monitoring_dashboards', 'mapping', '') }}"
 _monitoring_ti_hosts: "{{ monitoring_ti_hosts | aifabric.telemetry.answer('monitoring_ti_hosts', 'mappings', []) }}"
 _monitoring_mode: "{{ monitoring_mode | aifabric.telemetry.answer('monitoring_mode', 'text', 'auto', choices=['auto', 'install', 'attach']) }}"
 _monitoring_request_timeout: "{{ monitoring_request_timeout | aifabric.telemetry.answer('monitoring_request_timeout', 'number', 30) }}"
@@ -137,7 +137,8 @@ _monitoring_settings: >-
 _monitoring_bundle: >-
   {{ lookup('aifabric.telemetry.monitoring_bundle', content=_monitoring_content, thresholds=_monitoring_thresholds,
             alert_labels=_monitoring_alert_labels, rules=_monitoring_rules, dashboards=_monitoring_dashboards,
-            scrape_intervals=_monitoring_scrape_intervals) }}
+            scrape_intervals=_monitoring_scrape_intervals, earlier=_monitoring_installed.earlier | default({})) }}
+_monitoring_keep_own: "{{ (['rules'] if _monitoring_rules == '' else []) + (['dashboards'] if _monitoring_dashboards == '' else []) }}"
 _monitoring_scrape_intervals: >-
   {{ {'dts': _monitoring_dts_scrape_interval, 'ti': _monitoring_ti_scrape_interval}
      | combine({'exporters': _monitoring_exporter_scrape_interval} if _monitoring_exporters else {}) }}

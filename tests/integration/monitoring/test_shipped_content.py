@@ -1,5 +1,7 @@
 """The role delivers the collection's rules and dashboards to a real API server and Prometheus."""
 
+import json
+
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import bundle
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
 from tests.integration.monitoring.existing_stacks import DPF, Cluster
@@ -22,6 +24,10 @@ def test_parts_are_installed_kept_and_removed(lab, monitoring, tmp_path):
     options = {"thresholds": {"rate_window": "2m"}, "alert_labels": {"team": "hpc"}}
     expected = bundle.assemble(LIBRARY, {**dict.fromkeys(bundle.OPTIONS), **options})
     variables = {f"monitoring_{name}": value for name, value in options.items()}
+    own = {"mine": [{"name": "mine", "rules": [{"alert": "Mine", "expr": "up == 0"}]}]}
+    variables.update(monitoring_rules=own, monitoring_dashboards={"mine": {"title": "Mine"}})
+    variables.update(monitoring_dts_scrape_interval=7, monitoring_dts_scrape_timeout=3)
+    blanks = ["-e", json.dumps(dict.fromkeys(variables, ""))]
     folder = inventory.write(lab, tmp_path / "inventory", fabric=False, **variables)
     try:
         run()
@@ -33,7 +39,15 @@ def test_parts_are_installed_kept_and_removed(lab, monitoring, tmp_path):
         assert not again.hosts("changed")
         assert len(again.output) < 30_000
 
-        run("-e", "monitoring_content=rules-fabric")
+        assert not run(*blanks).hosts("changed")
+        before = held(rules, "spec")
+        for obj in monitoring.api.list(rules):  # as the first version left them
+            monitoring.api.patch(f"{rules}/{obj['metadata']['name']}", {"metadata": {"annotations": None}})
+        run(*blanks)
+        assert held(rules, "spec") == before
+
+        run("-e", '{"monitoring_content": "rules-fabric", "monitoring_rules": {}}')
+        assert len(monitoring.api.list(rules)) == 1
         assert list(held(rules, "spec")) == ["fabric"]
         assert held("/api/v1/configmaps", "data") == {}
     finally:

@@ -25,6 +25,7 @@ def test_braces_and_json_come_through_untemplated(tmp_path):
     assert "PluginLoader" not in run.output  # as it is when the lookup copies a lazy mapping
     options = {**dict.fromkeys(bundle.OPTIONS), "dashboards": {"mine": '{"title": "{{ node }}"}'}}
     expected = {"bundle": bundle.assemble(LIBRARY, options).for_cluster(), "exporters": ["dcgm", "spiderpool"]}
+    expected["bundle"]["settings"] = {"thresholds": {}, "alert_labels": {}}
     assert "{{ $labels" in json.dumps(expected)
     assert json.loads((tmp_path / "seen.json").read_text()) == expected
 

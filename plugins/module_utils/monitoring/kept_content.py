@@ -1,0 +1,45 @@
+"""What our jobs and rules are set to already, which every unset option keeps."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..kube import Json, dig, name_of
+from . import rules
+from .credentials import annotations_of
+from .scrape_jobs import Job
+from .settings import seconds
+
+_INTERVAL, _PATH = 30, "/metrics"
+
+
+def job(name: str, given: Mapping[str, Any], live: list[Json], usual_timeout: int) -> Job:
+    """`given` has interval, timeout and path. A time-out of 0 follows the interval, as does one that did before."""
+    spec = _newest_spec(live)
+    held = (spec.get("endpoints") or [spec])[0]
+    held_interval = seconds(held.get("scrapeInterval") or held.get("interval")) or _INTERVAL
+    interval = held_interval if given.get("interval") is None else given["interval"]
+    timeout = given.get("timeout")
+    if timeout is None and seconds(held.get("scrapeTimeout")) != min(held_interval, usual_timeout):
+        timeout = min(seconds(held.get("scrapeTimeout")), interval)
+    path = given.get("path") or held.get("metricsPath") or held.get("path") or _PATH
+    return Job(name, interval, timeout or min(interval, usual_timeout), path)
+
+
+def dts_discovery(live: list[Json]) -> str:
+    return "srv" if _newest_spec(live).get("dnsSDConfigs") else "endpointslice"
+
+
+def rule_settings(live: list[Json], prefix: str) -> Json:
+    """What the shipped rules were made with. Those that do not say are returned whole, to read it from."""
+    for obj in live:
+        if noted := annotations_of(obj).get(rules.SETTINGS):
+            return {"settings": json.loads(noted)}
+    return {"files": {name_of(obj).removeprefix(prefix): dig(obj, "spec", "groups") or [] for obj in live}}
+
+
+def _newest_spec(live: Iterable[Json]) -> Json:
+    newest = max(live, key=lambda obj: dig(obj, "metadata", "creationTimestamp") or "", default={})
+    return newest.get("spec") or {}
