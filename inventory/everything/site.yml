@@ -22,7 +22,7 @@ all:
       hosts:
         monitoring:
           ansible_connection: local
-          monitoring_chart: /srv/charts/kube-prometheus-stack-70.4.1.tgz
+          monitoring_chart: /srv/charts/kube-prometheus-stack-88.5.3.tgz
           monitoring_image_registry: registry.example.com
     netris_controllers:
       hosts:

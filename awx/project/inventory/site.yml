@@ -23,4 +23,4 @@ all:
       hosts:
         monitoring:
           ansible_connection: local
-          monitoring_chart: /srv/aifabric/charts/kube-prometheus-stack-70.4.1.tgz
+          monitoring_chart: /srv/aifabric/charts/kube-prometheus-stack-88.5.3.tgz

@@ -39,7 +39,7 @@ def site_values(home):
         "/srv/images/ufm-telemetry-x86_64.tar.gz": hosts.ti_archive(),
         "/srv/images/ufm-telemetry-aarch64.tar.gz": hosts.ti_archive(architecture="arm64"),
         "/srv/images/ufm-plugin-utm.tar.gz": hosts.utm_archive(),
-        "/srv/charts/kube-prometheus-stack-70.4.1.tgz": chart_archive(),
+        "/srv/charts/kube-prometheus-stack-88.5.3.tgz": chart_archive(),
         "ufm.example.com": "gpu01",
         "/etc/pki/ufm-ca.pem": home / "ufm-ca.pem",
         "netris.example.com": f"{LAB_ADDRESS}:{LAB_PORT}",
