@@ -11,6 +11,7 @@ from . import remote_write
 from .objects import Stack
 from .settings import Settings
 from .stored_data import alerting_secret_name, grafana_secret_name, remote_write_secret_name
+from .volumes import KEEP
 
 PROMETHEUS_RESOURCES = ("prometheus", "prometheusSpec", "resources")
 _REQUESTS = {
@@ -148,7 +149,7 @@ def _servers(settings: Settings) -> Json:
                 "enabled": True,
                 "size": settings.grafana_size,
                 # Without the StatefulSet the claim is Helm's own, and would go with the release.
-                "annotations": {"helm.sh/resource-policy": "keep"},
+                "annotations": {KEEP: "keep"},
             },
         },
         "prometheusOperator": {**placement, "admissionWebhooks": {"patch": placement}},

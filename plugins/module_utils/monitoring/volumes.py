@@ -16,6 +16,7 @@ from .objects import conditions_of
 # Compaction needs room beside the samples, and the limit is enforced only after it.
 RETENTION_PERCENT = 80
 MOST_RETENTION_PERCENT = 85
+KEEP = "helm.sh/resource-policy"
 _MIB = 2**20
 _UNITS = {
     "": 1,
@@ -87,6 +88,8 @@ def plan(values: Json, storage: Storage) -> VolumePlan:
             sizes[key] = wanted if size_of(asked) == size_of(wanted) else asked
         else:  # further replicas and shards get no less than the present ones
             sizes[key] = max([wanted, *real], key=size_of)
+        if server == "grafana" and todo.values[server].get("useStatefulSet"):
+            _fit_annotations(class_holder, template)
         if server == "prometheus":
             _fit_retention(todo.values[server]["prometheusSpec"], min(real or [sizes[key]], key=size_of))
     return todo
@@ -112,6 +115,14 @@ def _template_is_fixed(values: Json, server: str) -> bool:
     if server == "grafana":
         return True
     return dig(values, server, _OPERATED[server][0], "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
+
+
+def _fit_annotations(persistence: Json, template: Json | None) -> None:
+    """Only newer charts write them into the claim template, so ours would keep a release from being upgraded."""
+    if not dig(template, "metadata", "annotations", KEEP) and dig(persistence, "annotations", KEEP):
+        del persistence["annotations"][KEEP]
+        if not persistence["annotations"]:
+            del persistence["annotations"]
 
 
 def _plan_claim(todo: VolumePlan, claim: Json, wanted: str, wanted_class: Any, classes: list[Json] | None) -> str:

@@ -47,7 +47,8 @@ def test_each_pod_is_scraped_until_someone_else_does_it(cluster, monitoring, log
     assert states(first) == dict.fromkeys(ALL, "scraped")
     wait_for_samples(3 * len(NODES))
     pods = {node.pod for node in NODES}
-    eventually(lambda: pods <= seen("pod", 'DCGM_FI_DEV_GPU_UTIL{namespace="training"}'), "every pod's GPUs", 30)
+    in_use = '{__name__=~"DCGM_FI_DEV_GPU_UTIL(_RATIO)?",namespace="training"}'
+    eventually(lambda: pods <= seen("pod", in_use), "every pod's GPUs", 30)
     kept = seen("__name__", '{job="aifabric-node-exporter",__name__=~"node_.+"}')
     assert {"node_uname_info", "node_infiniband_state_id"} <= kept
     assert not run("monitoring_content", **options)["changed"]

@@ -102,7 +102,9 @@ def test_options_given_over_two_runs_do_what_they_do_together(first, second):
 def test_the_first_versions_release_keeps_all_but_its_open_ports_and_its_shell():
     values = deploy(OLD)
     closed = {server: {"service": {"type": "ClusterIP"}} for server in ("prometheus", "alertmanager")}
-    assert merge(values, merge(grafana_login.without_rotation(OLD), closed)) == values
+    earlier = json.loads(json.dumps(grafana_login.without_rotation(OLD)))
+    del earlier["grafana"]["persistence"]["annotations"]
+    assert merge(values, merge(earlier, closed)) == values
     assert "command" not in values["grafana"]
     assert values["aifabric"]["given"] == {
         "grafana": {"env": {"GF_SMTP_PASSWORD": True}, "podAnnotations": {"team": True}},
@@ -110,6 +112,17 @@ def test_the_first_versions_release_keeps_all_but_its_open_ports_and_its_shell()
     }
     assert "node ports" in warnings(OLD)
     assert "node ports" not in warnings(values)
+
+
+@pytest.mark.parametrize("held", [None, {volumes.KEEP: "keep"}])
+def test_grafanas_claim_template_stays_as_it_is_under_any_chart(held):
+    template = {"metadata": {"annotations": held}, "spec": {"resources": {"requests": {"storage": "10Gi"}}}}
+    assert deploy(OLD, Storage(templates={"grafana": template}))["grafana"]["persistence"].get("annotations") == held
+
+
+def test_a_claim_of_helms_own_outlives_the_release():
+    values = deploy(values={"grafana": {"useStatefulSet": False}})
+    assert values["grafana"]["persistence"]["annotations"] == {volumes.KEEP: "keep"}
 
 
 def test_its_size_limit_follows_the_volume_unless_the_user_set_it():

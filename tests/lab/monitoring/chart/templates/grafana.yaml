@@ -66,7 +66,9 @@ spec:
   serviceName: {{ $name }}-headless
   {{- if $disk.enabled }}
   volumeClaimTemplates:
-    - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: storage}, spec: {{ toJson $claim }}}
+    {{- /* The real chart 88.5.3 writes the annotations here, and 70.4.1 does not. */}}
+    {{- $annotations := ternary $disk.annotations dict (semverCompare ">=88" .Chart.Version) }}
+    - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: storage, annotations: {{ toJson $annotations }}}, spec: {{ toJson $claim }}}
   {{- end }}
   {{- else if $disk.enabled }}
 ---
