@@ -17,7 +17,7 @@ import stack
 import tarball
 import wheels
 from plugins.module_utils.errors import TelemetryError
-from plugins.module_utils.monitoring import chart
+from plugins.module_utils.monitoring.release import chart
 from programs import ROOT, PackagingError
 
 SUPPLIED = re.compile(r"(ufm_telemetry|utm)_\w*(image|package)")  # role variables that name NVIDIA's software

@@ -10,12 +10,13 @@ from pathlib import Path
 import requests
 import yaml
 
-from plugins.module_utils.kube import Json
-from plugins.module_utils.monitoring import chart, grafana_login, manifests, workloads
-from plugins.module_utils.monitoring.helm import helm_session
+from plugins.module_utils.kube.client import Json
 from plugins.module_utils.monitoring.objects import Stack
-from plugins.module_utils.monitoring.settings import Settings
-from plugins.module_utils.monitoring.values import chart_values
+from plugins.module_utils.monitoring.release import chart, manifests, workloads
+from plugins.module_utils.monitoring.release.helm import helm_session
+from plugins.module_utils.monitoring.values import grafana_login
+from plugins.module_utils.monitoring.values.chart_values import chart_values
+from plugins.module_utils.monitoring.values.settings import Settings
 from programs import ROOT, SECONDS, PackagingError
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}

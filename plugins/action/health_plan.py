@@ -4,8 +4,8 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.health.diagnosis import PLOTS, awaited
-from ..plugin_utils.health_evidence import Evidence, Json
+from ..plugin_utils.health.diagnosis.diagnose import PLOTS, awaited
+from ..plugin_utils.health.evidence import Evidence, Json
 
 OPTIONS = {"whole_play": {"type": "bool", "default": False}, "questions": {"type": "bool", "default": False}}
 

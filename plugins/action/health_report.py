@@ -8,13 +8,13 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import TelemetryError
-from ..module_utils.health import summary
-from ..module_utils.health.diagnosis import diagnose
-from ..module_utils.health.scope import Scope
-from ..module_utils.health.ti_chain import MAX_AGE
-from ..plugin_utils import health_files
-from ..plugin_utils.health_commands import commands_like_this_run
-from ..plugin_utils.health_evidence import Evidence, Json
+from ..plugin_utils.health import files as health_files
+from ..plugin_utils.health import summary
+from ..plugin_utils.health.diagnosis.diagnose import diagnose
+from ..plugin_utils.health.diagnosis.scope import Scope
+from ..plugin_utils.health.diagnosis.ti_chain import MAX_AGE
+from ..plugin_utils.health.evidence import Evidence, Json
+from ..plugin_utils.health.run_commands import commands_like_this_run
 from ..plugin_utils.summary.places import places
 from ..plugin_utils.summary.run import Run
 

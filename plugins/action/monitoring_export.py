@@ -8,13 +8,13 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import InvalidInput, TelemetryError
-from ..module_utils.kube import Json, dig
-from ..module_utils.monitoring import bundle, exported, ti_targets
-from ..module_utils.monitoring.scrape_jobs import TI_JOB, Job
+from ..module_utils.kube.client import Json, dig
+from ..module_utils.monitoring.scrape import ti_targets
+from ..module_utils.monitoring.scrape.scrape_jobs import TI_JOB, Job
 from ..modules.monitoring_content import HOST
-from ..plugin_utils import export_settings, static_targets
-from ..plugin_utils.export_folder import Export, Folder
-from ..plugin_utils.shipped import LIBRARY
+from ..plugin_utils.content import bundle, export_settings, exported, static_targets
+from ..plugin_utils.content.export_folder import Export, Folder
+from ..plugin_utils.content.shipped import LIBRARY
 
 OPTIONS: dict[str, Any] = {
     **bundle.OPTIONS,

@@ -3,7 +3,7 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
-from ..plugin_utils.image_action import ImageAction, Json
+from ..plugin_utils.images.action import ImageAction, Json
 
 
 class ActionModule(ImageAction):

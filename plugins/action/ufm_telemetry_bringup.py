@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from ansible import constants
 
-from ..module_utils.ufm.bringup_package import read_package
-from ..plugin_utils.image_action import STATES_WITHOUT_IMAGE, ImageAction, Json
-from ..plugin_utils.image_cache import read_once
+from ..module_utils.ufm.bringup.package import read_package
+from ..plugin_utils.images.action import STATES_WITHOUT_IMAGE, ImageAction, Json
+from ..plugin_utils.images.cache import read_once
 
 
 class ActionModule(ImageAction):

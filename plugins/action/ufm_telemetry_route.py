@@ -3,7 +3,7 @@ from __future__ import annotations
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import TelemetryError
-from ..module_utils.ufm.routes import Json, leaving_route, planned_route, route
+from ..plugin_utils.rollout.routes import Json, leaving_route, planned_route, route
 from ..plugin_utils.task_inventory import TaskInventory
 
 OPTIONS = {"instances": {"type": "list", "elements": "dict"}, "plan": {"type": "dict"}, "removal": {"type": "dict"}}

@@ -8,9 +8,9 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import InvalidInput
-from ..module_utils.ufm.routes import Json, planned_route
-from ..plugin_utils.answers import answer
 from ..plugin_utils.plain import plain
+from ..plugin_utils.rollout.routes import Json, planned_route
+from ..plugin_utils.settings.kinds import answer
 from ..plugin_utils.task_inventory import TaskInventory
 from . import ufm_telemetry_bringup, ufm_telemetry_instances
 

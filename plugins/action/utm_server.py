@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from ..plugin_utils.image_action import ImageAction
+from ..plugin_utils.images.action import ImageAction
 
 
 class ActionModule(ImageAction):

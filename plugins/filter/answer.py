@@ -61,7 +61,7 @@ from typing import Any, Callable
 from ansible.errors import AnsibleFilterError
 
 from ..module_utils.errors import TelemetryError
-from ..plugin_utils import answers
+from ..plugin_utils.settings import kinds as answers
 
 
 def answer(*arguments: Any, **options: Any) -> Any:

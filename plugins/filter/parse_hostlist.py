@@ -47,7 +47,7 @@ from typing import Any, Callable
 from ansible.errors import AnsibleFilterError
 
 from ..module_utils.errors import TelemetryError
-from ..module_utils.ufm import hostlist
+from ..module_utils.ufm.ti import hostlist
 
 
 def parse_hostlist(text: Any) -> list[dict[str, Any]]:

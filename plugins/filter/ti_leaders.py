@@ -31,7 +31,7 @@ _value:
 
 from typing import Any, Callable
 
-from ..module_utils.ufm.fleet import leaders
+from ..plugin_utils.rollout.fleet import leaders
 
 
 class FilterModule:

@@ -29,7 +29,7 @@ _value:
 
 from typing import Any, Callable
 
-from ..module_utils.ufm.fleet import preflight
+from ..plugin_utils.rollout.fleet import preflight
 
 
 class FilterModule:

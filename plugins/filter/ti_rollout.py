@@ -48,7 +48,7 @@ _value:
 
 from typing import Any, Callable
 
-from ..module_utils.ufm.fleet import rollout
+from ..plugin_utils.rollout.fleet import rollout
 
 
 class FilterModule:

@@ -35,7 +35,7 @@ _value:
 
 from typing import Any, Callable
 
-from ..module_utils.ufm.retirement import unmatched
+from ..plugin_utils.rollout.retirement import unmatched
 
 
 class FilterModule:

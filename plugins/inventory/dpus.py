@@ -55,11 +55,11 @@ from typing import Any
 
 from ansible.utils.unsafe_proxy import wrap_var
 
-from ..module_utils import kube_identity
-from ..module_utils.dpf.inventory import GROUP, groups_of, read_hosts
-from ..module_utils.kube import Kube
-from ..module_utils.kube_options import AUTH_OPTIONS
-from ..plugin_utils.inventory import CachedInventory
+from ..module_utils.kube import identity as kube_identity
+from ..module_utils.kube.client import Kube
+from ..module_utils.kube.options import AUTH_OPTIONS
+from ..plugin_utils.inventory.base import CachedInventory
+from ..plugin_utils.inventory.dpus import GROUP, groups_of, read_hosts
 from ..plugin_utils.options import checked_timeout
 
 

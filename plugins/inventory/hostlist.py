@@ -41,8 +41,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils.ufm import hostlist
-from ..plugin_utils.inventory import WholeInventory
+from ..module_utils.ufm.ti import hostlist
+from ..plugin_utils.inventory.base import WholeInventory
 
 GROUP = "ufm_telemetry"
 

@@ -59,9 +59,9 @@ from typing import Any
 from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils.netris.client import Netris
-from ..module_utils.netris.inventory import GROUPS, groups_of, read_hosts
 from ..module_utils.netris.options import NETRIS_OPTIONS
-from ..plugin_utils.inventory import CachedInventory
+from ..plugin_utils.inventory.base import CachedInventory
+from ..plugin_utils.inventory.netris import GROUPS, groups_of, read_hosts
 from ..plugin_utils.options import checked_timeout
 
 

@@ -103,10 +103,10 @@ from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
-from ..module_utils.dpf.discovery import Discovery
 from ..module_utils.dpf.targets import as_result
 from ..module_utils.errors import InvalidInput, TelemetryError
-from ..module_utils.kube_options import AUTH_OPTIONS
+from ..module_utils.kube.options import AUTH_OPTIONS
+from ..plugin_utils.inventory.dpu_discovery import Discovery
 from ..plugin_utils.options import checked_timeout, validated
 
 OWN_OPTIONS = (

@@ -49,10 +49,10 @@ from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
 from ..module_utils.errors import TelemetryError
-from ..module_utils.monitoring import bundle
-from ..plugin_utils.export_settings import rule_settings
+from ..plugin_utils.content import bundle
+from ..plugin_utils.content.export_settings import rule_settings
+from ..plugin_utils.content.shipped import LIBRARY
 from ..plugin_utils.plain import plain
-from ..plugin_utils.shipped import LIBRARY
 
 OPTIONS: dict[str, Any] = {
     **bundle.OPTIONS,

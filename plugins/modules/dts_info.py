@@ -225,8 +225,8 @@ from ..module_utils.dpf.survey import survey
 from ..module_utils.dpf.targets import CLUSTER_DOMAIN, NoTargets, as_result, dns_name
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
-from ..module_utils.kube import Kube
-from ..module_utils.kube_options import kube_module
+from ..module_utils.kube.client import Kube
+from ..module_utils.kube.options import kube_module
 
 OPTIONS = {
     "namespace": {"type": "str", "default": NAMESPACE},

@@ -117,8 +117,8 @@ from ..module_utils.dpf.plan import Wanted
 from ..module_utils.dpf.rollout import Rollout
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
-from ..module_utils.kube import Kube
-from ..module_utils.kube_options import kube_module
+from ..module_utils.kube.client import Kube
+from ..module_utils.kube.options import kube_module
 
 OPTIONS = {
     "namespace": {"type": "str", "default": NAMESPACE},

@@ -59,7 +59,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import run_module
-from ..module_utils.ufm.hcas import read_ports
+from ..module_utils.host.hcas import read_ports
 
 
 def run(sysfs_root: str) -> dict[str, Any]:

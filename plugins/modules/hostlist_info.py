@@ -42,7 +42,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import run_module
-from ..module_utils.ufm import hostlist
+from ..module_utils.ufm.ti import hostlist
 
 OPTIONS = {"path": {"type": "path"}, "text": {"type": "str"}}
 RULES = {"required_one_of": [("path", "text")], "mutually_exclusive": [("path", "text")]}

@@ -243,12 +243,13 @@ from typing import Any
 
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
-from ..module_utils.kube import Kube, dig
-from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import dashboards, exporter_jobs, kept_content, rules, ti_targets
+from ..module_utils.kube.client import Kube, dig
+from ..module_utils.kube.options import kube_module
+from ..module_utils.monitoring import dashboards, kept_content, rules
 from ..module_utils.monitoring.content import CONTENT_OPTIONS, Content, Request
-from ..module_utils.monitoring.exporters import EXPORTERS
-from ..module_utils.monitoring.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
+from ..module_utils.monitoring.scrape import exporter_jobs, ti_targets
+from ..module_utils.monitoring.scrape.exporters import EXPORTERS
+from ..module_utils.monitoring.scrape.scrape_jobs import DTS_DISCOVERY, DTS_JOB, TI_JOB, Job, srv_warnings
 
 INSTANCE = {
     "address": {"type": "str", "required": True},

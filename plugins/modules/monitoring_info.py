@@ -199,15 +199,15 @@ from typing import Any, Callable
 from ..module_utils.causes import blaming
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput, NotYet
-from ..module_utils.kube import Kube
-from ..module_utils.kube_options import kube_module
+from ..module_utils.kube.client import Kube
+from ..module_utils.kube.options import kube_module
 from ..module_utils.monitoring.existing import locate
-from ..module_utils.monitoring.exporter_health import SOURCES
-from ..module_utils.monitoring.freshness import DPU, NOT_SCRAPED, TI, examine, explain, hold_off
-from ..module_utils.monitoring.inquiry import Inquiry
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack, StackMissing
-from ..module_utils.monitoring.overview import history
-from ..module_utils.monitoring.prometheus import URL_OPTIONS, Prometheus, at_url, through_proxy
+from ..module_utils.monitoring.prometheus.client import URL_OPTIONS, Prometheus, at_url, through_proxy
+from ..module_utils.monitoring.prometheus.exporter_health import SOURCES
+from ..module_utils.monitoring.prometheus.freshness import DPU, NOT_SCRAPED, TI, examine, explain, hold_off
+from ..module_utils.monitoring.prometheus.inquiry import Inquiry
+from ..module_utils.monitoring.prometheus.overview import history
 from ..module_utils.waiting import wait_for
 
 OPTIONS: dict[str, Any] = {

@@ -153,13 +153,15 @@ import sys
 from typing import Any
 
 from ..module_utils.entry import run_module
-from ..module_utils.kube import Forbidden, Kube
-from ..module_utils.kube_options import kube_module
-from ..module_utils.monitoring import attached, chart, existing, history, settings, sizing
-from ..module_utils.monitoring.driver import Driver
-from ..module_utils.monitoring.helm import helm_session
+from ..module_utils.kube.client import Forbidden, Kube
+from ..module_utils.kube.options import kube_module
+from ..module_utils.monitoring import existing
 from ..module_utils.monitoring.objects import CHART_NAME, STACK_OPTIONS, Stack, reference_to
-from ..module_utils.monitoring.release import Installer
+from ..module_utils.monitoring.release import attached, chart, history
+from ..module_utils.monitoring.release.driver import Driver
+from ..module_utils.monitoring.release.helm import helm_session
+from ..module_utils.monitoring.release.installer import Installer
+from ..module_utils.monitoring.values import settings, sizing
 
 OPTIONS: dict[str, Any] = {
     **STACK_OPTIONS,

@@ -106,8 +106,8 @@ not_loaded:
 from typing import Any
 
 from ..module_utils.entry import run_module
-from ..module_utils.kube import Kube
-from ..module_utils.kube_options import kube_module
+from ..module_utils.kube.client import Kube
+from ..module_utils.kube.options import kube_module
 from ..module_utils.monitoring.content import CONTENT_OPTIONS, Content, Request
 from ..module_utils.monitoring.tenant_rules import TenantRules
 from ..module_utils.monitoring.tenant_vfs import assign

@@ -151,12 +151,12 @@ packages:
 from pathlib import Path
 from typing import Any
 
+from ..module_utils.docker.options import CONTAINER_OPTIONS
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm import switch_image
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS
-from ..module_utils.ufm.plugin_deployment import converge
-from ..module_utils.ufm.ufm_host import HOST_OPTIONS
-from ..module_utils.ufm.utm_client import UTM_OPTIONS
+from ..module_utils.ufm.plugin.deployment import converge
+from ..module_utils.ufm.plugin.ufm_host import HOST_OPTIONS
+from ..module_utils.ufm.utm import switch_image
+from ..module_utils.ufm.utm.client import UTM_OPTIONS
 
 FOR_THE_IMAGE = ("image", "pull", "install_packages", "load_timeout", "archive_images", "archive_path")
 FOR_THE_API = ("username", "password", "token", "validate_certs", "ca_cert", "status_query")

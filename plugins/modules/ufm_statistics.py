@@ -49,8 +49,8 @@ restarted:
 from typing import Any
 
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm.ufm_host import HOST_OPTIONS
-from ..module_utils.ufm.ufm_statistics import converge
+from ..module_utils.ufm.plugin.ufm_host import HOST_OPTIONS
+from ..module_utils.ufm.plugin.ufm_statistics import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
     **HOST_OPTIONS,

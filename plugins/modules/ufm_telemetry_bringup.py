@@ -199,10 +199,11 @@ faults:
 
 from typing import Any
 
+from ..module_utils.docker.options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm import intents, preflight
-from ..module_utils.ufm.bringup import Bringup
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
+from ..module_utils.ufm.bringup.deployment import Bringup
+from ..module_utils.ufm.ti import pending as intents
+from ..module_utils.ufm.ti import preflight
 
 SHARED = (
     "data_root",

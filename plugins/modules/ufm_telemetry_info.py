@@ -99,9 +99,9 @@ engine_missing:
   type: bool
 """
 
+from ..module_utils.docker.options import ENGINE_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm.container_options import ENGINE_OPTIONS, INSTANCE_OPTIONS
-from ..module_utils.ufm.instance_health import examine
+from ..module_utils.ufm.ti.instance_health import examine
 
 
 def main() -> None:

@@ -183,10 +183,11 @@ engine_missing:
 
 from typing import Any
 
+from ..module_utils.docker.options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm import intents, preflight
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
-from ..module_utils.ufm.instances import converge
+from ..module_utils.ufm.ti import pending as intents
+from ..module_utils.ufm.ti import preflight
+from ..module_utils.ufm.ti.instances import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
     **CONTAINER_OPTIONS,

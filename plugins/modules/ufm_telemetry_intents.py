@@ -42,7 +42,7 @@ intents:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import run_module
-from ..module_utils.ufm import intents
+from ..module_utils.ufm.ti import pending as intents
 
 OPTIONS = {
     "intents": {"type": "dict", "required": True},

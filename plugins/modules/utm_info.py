@@ -164,8 +164,8 @@ from typing import Any
 
 from ..module_utils.causes import blaming
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
-from ..module_utils.ufm.utm_coverage import report, shortfalls
+from ..module_utils.ufm.utm.client import UTM_OPTIONS, UtmClient
+from ..module_utils.ufm.utm.coverage import report, shortfalls
 
 POLL = 2  # seconds
 

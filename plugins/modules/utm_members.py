@@ -104,8 +104,8 @@ utm_answered:
 from typing import Any
 
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm.members import reconcile, wanted_members
-from ..module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
+from ..module_utils.ufm.utm.client import UTM_OPTIONS, UtmClient
+from ..module_utils.ufm.utm.members import reconcile, wanted_members
 
 MEMBER = {
     "url": {"type": "str", "required": True},

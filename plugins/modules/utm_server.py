@@ -169,11 +169,11 @@ engine_missing:
 
 from typing import Any
 
+from ..module_utils.docker.options import CONTAINER_OPTIONS
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm import switch_image
-from ..module_utils.ufm.container_options import CONTAINER_OPTIONS
-from ..module_utils.ufm.standalone_utm import converge
-from ..module_utils.ufm.utm_client import UTM_OPTIONS
+from ..module_utils.ufm.utm import switch_image
+from ..module_utils.ufm.utm.client import UTM_OPTIONS
+from ..module_utils.ufm.utm.standalone import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
     **CONTAINER_OPTIONS,

@@ -88,7 +88,7 @@ def _site(size, faulty):
 
 
 def diagnosis(size, faulty):
-    from ansible_collections.aifabric.telemetry.plugins.module_utils.health import summary
+    from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health import summary
 
     site = _site(size, faulty)
 
@@ -102,7 +102,7 @@ def diagnosis(size, faulty):
 
 
 def report(size, faulty, folder):
-    from ansible_collections.aifabric.telemetry.plugins.plugin_utils import health_files
+    from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health import files as health_files
 
     site = _site(size, faulty)
     health = site.health()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import listing
-from ..kube import Forbidden, KindMissing, Kube, dig
+from ..kube.client import Forbidden, KindMissing, Kube, dig
 from .fleet import read_if_allowed
 from .objects import DPU_CLUSTERS, DPUS
 from .ports import Refused

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from ..errors import InvalidInput, TelemetryError, listing
-from ..kube import Json, KindMissing, Kube, Resource, dig, name_of
+from ..kube.client import Json, KindMissing, Kube, Resource, dig, name_of
 from .objects import (
     CHART,
     CONFIGURATIONS,

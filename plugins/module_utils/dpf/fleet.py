@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..kube import Forbidden, Json, KindMissing, Kube, Resource, dig, name_of
+from ..kube.client import Forbidden, Json, KindMissing, Kube, Resource, dig, name_of
 from .finding import OWNED_BY
 from .objects import DPU_NODES, DPUS
 from .targets import Target, dashed

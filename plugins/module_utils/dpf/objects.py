@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..kube import Json, Resource, dig, name_of
+from ..kube.client import Json, Resource, dig, name_of
 
 DEPLOYMENTS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpudeployments")
 CONFIGURATIONS = Resource("svc.dpu.nvidia.com/v1alpha1", "dpuserviceconfigurations")

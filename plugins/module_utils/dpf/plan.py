@@ -10,7 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ..kube import Json, dig, name_of
+from ..kube.client import Json, dig, name_of
 from . import ports
 from .finding import Workload
 from .objects import (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import TelemetryError
-from ..kube import Json, dig
+from ..kube.client import Json, dig
 from .finding import Workload
 from .objects import ADDED, HEADLESS, PORT_NAME, annotation, config_ports, dts_port, is_paused, settings, title
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..kube import SERVICES, SLICES, Json, Kube, dig, name_of
+from ..kube.client import SERVICES, SLICES, Json, Kube, dig, name_of
 from .objects import PORT_NAME, dts_port, is_paused, named_port, title
 
 SERVICE_NAME = "kubernetes.io/service-name"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from ..errors import NotYet, TelemetryError
-from ..kube import Json, Kube, Resource, name_of
+from ..kube.client import Json, Kube, Resource, name_of
 from ..waiting import wait_for
 from . import dpu_clusters
 from .finding import Cluster, NoDts, Workload, ambiguous, read_cluster

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..errors import listing
-from ..kube import Json, Kube, dig, name_of
+from ..kube.client import Json, Kube, dig, name_of
 from .finding import Workload
 from .fleet import Fleet
 from .objects import PORT_NAME, config_ports, dts_port

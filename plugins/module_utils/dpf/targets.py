@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..errors import InvalidInput, TelemetryError
-from ..kube import Json
+from ..kube.client import Json
 from .objects import NAMESPACE, PORT_NAME, named_port
 
 CLUSTER_DOMAIN = "cluster.local"

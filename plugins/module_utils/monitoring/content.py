@@ -9,11 +9,10 @@ from functools import cache, cached_property
 from typing import Any, Callable
 
 from ..errors import InvalidInput, TelemetryError, listing
-from ..kube import Forbidden, Json, Kube, name_of
+from ..kube.client import Forbidden, Json, Kube, name_of
 from ..waiting import wait_for
-from . import dashboards, dts_overlap, exporter_jobs, job_parts, kept_content, rules, tenant_rules, ti_targets
+from . import dashboards, kept_content, rules, tenant_rules
 from .existing import NothingToAttach, locate
-from .loaded import Expectation
 from .objects import (
     KINDS,
     SCRAPE_CONFIGS,
@@ -24,9 +23,11 @@ from .objects import (
     namespace_of,
     reference_to,
 )
-from .other_jobs import OtherJobs
-from .prometheus import URL_OPTIONS, Prometheus, active_targets, at_url, require_proxy, through_proxy
-from .scrape_jobs import DTS_JOB, Job
+from .prometheus.client import URL_OPTIONS, Prometheus, active_targets, at_url, require_proxy, through_proxy
+from .prometheus.loaded import Expectation
+from .scrape import dts_overlap, exporter_jobs, job_parts, ti_targets
+from .scrape.other_jobs import OtherJobs
+from .scrape.scrape_jobs import DTS_JOB, Job
 from .selection import DPF_NAMESPACE, Selection
 from .sync import Live, Part, Syncer, Wanted
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidInput, listing
-from ..kube import Forbidden, Json, dig
+from ..kube.client import Forbidden, Json, dig
 from .objects import (
     CONFIG_MAPS,
     DEPLOYMENTS,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import InvalidInput, listing
-from ..kube import MANAGED_BY, Forbidden, Json, Kube, dig
+from ..kube.client import MANAGED_BY, Forbidden, Json, Kube, dig
 from .objects import (
     DEPLOYMENTS,
     PROMETHEUSES,

@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..kube import Json, dig, name_of
+from ..kube.client import Json, dig, name_of
 from . import rules
-from .credentials import annotations_of
-from .scrape_jobs import Job
-from .settings import seconds
+from .scrape.scrape_jobs import Job
+from .values.credentials import annotations_of
+from .values.settings import seconds
 
 _INTERVAL, _PATH = 30, "/metrics"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InvalidInput, NotYet, Unreachable, listing
 from ..http import BUSY
-from ..kube import MANAGED_BY, SERVICES, SLICES, Json, KindMissing, Kube, Resource, dig, name_of, refusal
+from ..kube.client import MANAGED_BY, SERVICES, SLICES, Json, KindMissing, Kube, Resource, dig, name_of, refusal
 from ..waiting import wait_for
 
 CRDS = Resource("apiextensions.k8s.io/v1", "customresourcedefinitions")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InvalidInput
-from ..kube import Json
+from ..kube.client import Json
 from .objects import RULES, Stack, object_names
 from .selection import Selection
 from .sync import Key, Part, Wanted

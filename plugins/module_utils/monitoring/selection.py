@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InvalidInput, listing
-from ..kube import Forbidden, Json, Kube, dig, name_of
+from ..kube.client import Forbidden, Json, Kube, dig, name_of
 from .objects import NAMESPACES, Stack, labels_of, namespace_of, place_of
 
 DPF_NAMESPACE = "dpf-operator-system"

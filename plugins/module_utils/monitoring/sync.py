@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Callable
 
 from ..errors import InvalidInput, TelemetryError, listing
-from ..kube import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig, name_of
+from ..kube.client import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig, name_of
 from .objects import KINDS, Stack, labels_of, list_if_served, namespace_of
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import InvalidInput
-from ..kube import Json
+from ..kube.client import Json
 from .objects import RULES, Stack
-from .prometheus import Prometheus
+from .prometheus.client import Prometheus
 from .selection import Selection
 from .sync import Key, Part, Wanted
 from .tenant_vfs import Owner, Vf

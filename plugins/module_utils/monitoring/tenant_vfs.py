@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import InvalidInput, listing
-from ..kube import Json
+from ..kube.client import Json
 
 _PLAIN = re.compile(r"[A-Za-z0-9_-]{1,63}")  # so that a name can stand in a selector as it is
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from ...module_utils.errors import TelemetryError, listing
-from ...module_utils.ufm.routes import route
-from ..answers import answer
+from ..rollout.routes import route
+from ..settings.kinds import answer
 from .run import Run, Variables, succeeded, ti_route
 
 _DEFAULT_NAME = "kube-prometheus-stack"

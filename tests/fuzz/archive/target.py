@@ -11,8 +11,8 @@ import tarfile
 import tempfile
 from dataclasses import replace
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.archive import read_archive
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.archive import read_archive
 from tests.fuzz.inputs import assert_showable
 
 HEAD = re.compile(rb"@?(.*?)(?: (.)(?: (-?[0-9]{1,24}))?)?", re.S)

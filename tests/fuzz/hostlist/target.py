@@ -3,7 +3,7 @@
 import re
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import hostlist
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import hostlist
 from tests.fuzz.inputs import assert_showable
 
 MAX_ENTRIES = 300  # the real limit would let a dozen bytes take seconds

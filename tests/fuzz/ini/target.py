@@ -2,7 +2,7 @@
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.secrets import scrub
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import ini
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import ini
 
 BOOLEANS = {"True": True, "False": False}
 SPELLINGS = {True: ("1", "true"), False: ("0", "false")}

@@ -3,8 +3,8 @@
 import json
 from dataclasses import asdict
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_fields import figures
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import (
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.fields import figures
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.status import (
     Unreadable,
     canonical_url,
     find_members,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import Kube
 from tests import modules
 from tests.integration.dpf.inventories import failure
 from tests.lab.cluster import DTS_PORTS

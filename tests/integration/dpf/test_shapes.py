@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import Kube
 from tests import modules
 from tests.integration.dpf.test_dts_service import FEW, OTHER_PORT, node_effect_is_on, refusal, service, state
 from tests.lab.cluster import DTS_PORTS

@@ -9,11 +9,12 @@ import pytest
 import requests
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import existing, ti_targets
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import Kube
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import existing
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.content import Content, Request
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import KINDS, Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape_jobs import TI_JOB, Job
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import ti_targets
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.scrape_jobs import TI_JOB, Job
 from tests.integration.monitoring import existing_stacks
 from tests.integration.monitoring.existing_stacks import DPF, USER_WORKLOAD
 from tests.lab.cluster import DTS_PORTS, Dpf

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import history
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import history
 from tests.integration.monitoring.faulty_proxy import faulty_proxy
 from tests.lab.cluster.api import CRDS, SERVER, audit_mark, ca_file, kubeconfig, requests_of, token, writes
 from tests.lab.core import ROOT, eventually

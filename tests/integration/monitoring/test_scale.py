@@ -9,8 +9,9 @@ import dns.message
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import NotYet
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import freshness, srv_limit
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus import Prometheus, at_url
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus import freshness
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus.client import Prometheus, at_url
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import srv_limit
 from tests.lab.cluster import DNS_ADDRESS, DTS_PORTS, Dpf
 from tests.lab.cluster.api import audit_mark, writes
 from tests.lab.core import eventually

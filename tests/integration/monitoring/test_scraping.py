@@ -8,11 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import yaml
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import Kube
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.content import Content, Request
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape_jobs import TI_JOB, Job
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.ti_targets import entries_by_host
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.scrape_jobs import TI_JOB, Job
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.ti_targets import entries_by_host
 from tests.lab.cluster import DTS_PORTS, Dpf
 from tests.lab.core import CONTROLLER_ADDRESS, eventually
 from tests.modules import fail, run

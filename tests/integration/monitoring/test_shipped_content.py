@@ -2,8 +2,8 @@
 
 import json
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import bundle
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import bundle
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.shipped import LIBRARY
 from tests.integration.monitoring.existing_stacks import DPF, Cluster
 from tests.lab import inventory
 from tests.playbooks import play

@@ -77,7 +77,7 @@ def test_a_failing_module_shows_and_logs_no_secret(name, mistake, tmp_path, monk
     logged = []
     monkeypatch.setattr(basic, "has_journal", False, raising=False)
     monkeypatch.setattr(syslog, "syslog", lambda *entry: logged.append(entry))
-    monkeypatch.setattr("ansible_collections.aifabric.telemetry.plugins.module_utils.kube.GRACE", 0)
+    monkeypatch.setattr("ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client.GRACE", 0)
     places = dict.fromkeys(("data_root", "sysfs_root", "dev_root", "files_dir", "backup_dir"), tmp_path)
     usual = {**PLANTED, **ORDINARY, **places, "docker_host": f"unix://{tmp_path}/none"}
     options = {key: value for key, value in usual.items() if key in SPECS[name]} | NEEDED.get(name, {})

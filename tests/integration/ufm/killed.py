@@ -9,8 +9,9 @@ import signal
 import sys
 import threading
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import adoption, containers, launch
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.folders import Folder
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import containers
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import adoption, launch
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.folders import Folder
 from tests import modules
 from tests.lab.core import ROOT
 

@@ -1,6 +1,6 @@
 """Hardened hosts. Every restriction here is made inside a disposable lab host."""
 
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.image_cache import describe
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.images.cache import describe
 from tests.integration.ufm.on_host import call
 from tests.integration.ufm.test_containers import ONE, actions, tis
 from tests.lab.hosts import ti_archive, utm_archive

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.archive import read_archive
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.archive import read_archive
 from tests.integration.ufm.on_host import call, starts
 from tests.lab.core import eventually
 from tests.lab.hosts import ULIMITS, connection_vars, ti_archive, utm_archive

@@ -9,7 +9,7 @@ import pytest
 import requests
 import yaml
 
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.shipped import LIBRARY
 from tests.exports import export, snapshot, targets, ti, version
 from tests.lab.core import eventually
 from tests.playbooks import play

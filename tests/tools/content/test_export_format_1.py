@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.export_folder import MANIFEST
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.export_folder import MANIFEST
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.shipped import LIBRARY
 from tests.exports import export, ti, version
 from tests.lab.core import ROOT
 from tests.playbooks import play

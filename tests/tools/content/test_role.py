@@ -2,8 +2,8 @@
 
 import json
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import bundle
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.shipped import LIBRARY
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import bundle
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.shipped import LIBRARY
 from tests.playbooks import play
 
 PLAY = """

@@ -7,11 +7,11 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils import kube_identity
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Kube
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.helm import helm_session
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import identity as kube_identity
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import Kube
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release.helm import helm_session
 from tests.servers import closed_port
 from tests.tools.kubeconfig import cases, servers
 

@@ -5,24 +5,21 @@ import resource
 import sys
 from pathlib import Path
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import archive
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
 from ansible_collections.aifabric.telemetry.plugins.module_utils.http import HttpClient
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import (
-    archive,
-    bringup_package,
-    folders,
-    hostlist,
-    ini,
-    member_snapshot,
-    utm_client,
-)
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import folders, ini
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup import package as bringup_package
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import hostlist
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm import client as utm_client
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm import member_snapshot
 
 CAP = 300 * 10**6
 UTM_DEFAULTS = {name: option.get("default") for name, option in utm_client.UTM_OPTIONS.items()}
 
 
 def read_release(path):
-    from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import history  # a slow import
+    from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import history  # a slow import
 
     history._revision(json.loads(Path(path).read_text()))
 

@@ -5,7 +5,7 @@ import shutil
 
 from playwright.sync_api import sync_playwright
 
-from plugins.plugin_utils.report.page import render
+from plugins.plugin_utils.health.report.page import render
 
 FLAGS = ("gpu", "quic", "background-networking", "component-update", "sync", "lcd-text")
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.report import findings, plots, text, verdict
-from plugins.plugin_utils.report.page import render
+from plugins.plugin_utils.health.report import findings, plots, text, verdict
+from plugins.plugin_utils.health.report.page import render
 from tests.tools.report import sites
 
 

@@ -8,7 +8,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.receivers import configuration
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.receivers import configuration
 from tests import modules
 from tests.exports import export
 from tests.lab.core import eventually

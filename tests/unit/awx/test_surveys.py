@@ -8,7 +8,7 @@ from collections import defaultdict
 import pytest
 import yaml
 
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.answers import answer
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.settings.kinds import answer
 from tests import awx
 from tests.lab.core import ROOT
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import bundle
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import rules as rule_objects
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.library import Library
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.parameters import Parameter, seconds
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import bundle
 
 ABOUT = {"description": "Synthetic.", "source": "ours"}
 LIMIT = {"default": 5, "kind": "number", "min": 0, "max": 100, **ABOUT}

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import exporter_settings
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.exporters import DCGM
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.library import read_yaml
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import exporter_settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.exporters import DCGM
 from content.check import SOURCES, write_rules
 from content.dashboards import ALL
 from tests import dashboard_queries

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils import static_targets
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import static_targets
 from tests.exports import export, snapshot, targets, ti, version
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.windows import too_short
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.windows import too_short
 
 DEFAULTS = {"evaluation_interval": "1m", "rate_window": "5m", "ti_rate_window": "15m"}
 

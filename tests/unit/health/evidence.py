@@ -1,9 +1,9 @@
 """Synthetic evidence of a healthy site, for tests to break."""
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health.commands import Commands
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health.diagnosis import diagnose
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_coverage import report
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import find_members
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.coverage import report
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.status import find_members
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.diagnosis.commands import Commands
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.diagnosis.diagnose import diagnose
 
 UTM = "http://gpu01:8888"
 SRV = "_httpserverport._tcp.dts-abcde.dpf.svc.cluster.local"

@@ -2,7 +2,7 @@ from ansible import context
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health_commands import commands_like_this_run
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.run_commands import commands_like_this_run
 
 
 def test_commands_repeat_no_secret_and_no_file_of_an_awx_job(tmp_path, monkeypatch):

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health import summary
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health.codes import CODES
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health.commands import Commands
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health.diagnosis import awaited
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health import summary
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.diagnosis.codes import CODES
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.diagnosis.commands import Commands
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.diagnosis.diagnose import awaited
 from tests.lab.core import ROOT
 from tests.unit.health.evidence import UTM, Site
 

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.alert_delivery import reached
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import disk, samples
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health_evidence import Evidence
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import disk
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus.alert_delivery import reached
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import samples
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.evidence import Evidence
 from tests import modules
 from tests.servers import canned
 from tests.unit.health.evidence import status

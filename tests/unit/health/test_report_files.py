@@ -1,6 +1,6 @@
 import json
 
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health_files import write
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.files import write
 from tests.unit.health.evidence import Site
 
 

@@ -1,6 +1,9 @@
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.overview import fabric_alerts, rule_health
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus.overview import (
+    fabric_alerts,
+    rule_health,
+)
 
 NEW_YEAR = 1767225600
 

@@ -4,10 +4,10 @@ import html
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health import summary
-from ansible_collections.aifabric.telemetry.plugins.module_utils.health.diagnosis import awaited
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.report.page import render
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils.report.verdict import summarise
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health import summary
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.diagnosis.diagnose import awaited
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.report.page import render
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.report.verdict import summarise
 from tests.unit.health.evidence import UTM, Site
 
 TI = "gpu02:8123"

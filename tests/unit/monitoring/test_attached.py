@@ -1,7 +1,8 @@
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import attached, settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import attached
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import settings
 
 ALERTING = {"alerting": {"alertmanagers": [{"name": "a"}]}}
 

@@ -6,15 +6,17 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import I
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import (
     dashboards,
     existing,
-    job_parts,
-    loaded,
     rules,
     selection,
     sync,
+)
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import SCRAPE_CONFIGS, Stack
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus import loaded
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import (
+    job_parts,
     ti_endpoints,
     ti_targets,
 )
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import SCRAPE_CONFIGS, Stack
 
 STACK = Stack("n", "r")
 WORDS = st.sampled_from("abc")

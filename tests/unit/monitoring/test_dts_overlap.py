@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.dts_overlap import left_to_us
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.dts_overlap import left_to_us
 
 DPUS = [{"dpu_instance": f"dpu{n}", "host": f"dpu{n}.dts", "address": f"10.0.0.{n}", "port": 30342} for n in (1, 2)]
 SERVICE = {"name": "dts", "targets": DPUS}

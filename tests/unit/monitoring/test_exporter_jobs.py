@@ -7,10 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import Forbidden
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import exporter_jobs, exporter_settings
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.exporters import EXPORTERS
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import Forbidden
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import (
+    exporter_jobs,
+    exporter_settings,
+)
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.exporters import EXPORTERS
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.selection import Selection
 from tests.lab.core import ROOT
 

@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import grafana_login
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.credentials import encode
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.grafana_login import (
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import grafana_login
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.chart_values import merge
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.credentials import encode
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.grafana_login import (
     PASSWORD,
     ROTATION,
     USER,
     Wish,
 )
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import merge
 
 wishes = st.sampled_from([Wish(), Wish(version="1"), Wish(version="2"), Wish("synthetic-a"), Wish("synthetic-b")])
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import kept_content
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape_jobs import Job
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.scrape_jobs import Job
 
 CONFIG = {"spec": Job("ti", 90, 60, "/cset/small").spec()}
 MONITOR = {"spec": {"endpoints": [{"interval": "90s", "scrapeTimeout": "60s", "path": "/cset/small"}]}}

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, NotYet
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import freshness, scrape_jobs, srv_limit
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus import Target
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus import freshness
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus.client import Target
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import scrape_jobs, srv_limit
 
 JOB = scrape_jobs.Job("dts-metrics", 30, 10)
 NAMES = [f"dpu{n}" for n in range(5000)]

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import requests
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import receivers
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import receivers
 from tests.lab.core import eventually
 from tests.lab.monitoring.alertmanager import BINARY
 from tests.lab.monitoring.charts import FIRST_RELEASE

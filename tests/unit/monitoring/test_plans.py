@@ -1,7 +1,8 @@
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import NotYet
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import availability, selection
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import selection
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import availability
 
 
 @pytest.mark.parametrize(("status", "generation", "cause"), [("True", 1, "current generation"), ("False", 2, "no PVC")])

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import receivers
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import receivers
 
 HOOK = {"name": "hook", "type": "webhook", "url": "https://hook.example/SYNTHETIC"}
 MAIL = {"name": "mail", "type": "email", "to": "a@example.com, B <b@example.com>", "sender": "c@example.com"}

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import Unreachable
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import MANAGED_BY, Forbidden
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import crds, driver, history, release
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.chart import Chart
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.helm_errors import (
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import MANAGED_BY, Forbidden
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import crds, driver, history
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import installer as release
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release.chart import Chart
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release.helm_errors import (
     HelmFailed,
     ReleaseBusy,
     explain,

@@ -6,18 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import dig
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import (
-    grafana_login,
-    sizing,
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import dig
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import (
     stored_data,
     volumes,
     workloads,
 )
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.resolved import Site, resolve
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import merge, same
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.volumes import Storage, size_of
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release.volumes import Storage, size_of
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import grafana_login, sizing
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.chart_values import merge, same
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.resolved import Site, resolve
 from tests.lab.monitoring.charts import FIRST_RELEASE
 
 STACK = Stack("kube-prometheus-stack", "kube-prometheus-stack")

@@ -1,4 +1,8 @@
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape_jobs import DTS_JOB, TI_JOB, Job
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.scrape_jobs import (
+    DTS_JOB,
+    TI_JOB,
+    Job,
+)
 
 
 def test_only_the_ti_job_puts_guids_in_lower_case():

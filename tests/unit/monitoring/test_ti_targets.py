@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import ti_targets
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import ti_targets
 
 fleets = st.dictionaries(st.sampled_from([f"gpu{n}" for n in range(6)]), st.sets(st.integers(1, 65535), max_size=3))
 

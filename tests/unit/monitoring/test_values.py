@@ -7,9 +7,15 @@ from hypothesis import strategies as st
 from ansible_collections.aifabric.telemetry.plugins.module_utils import secrets
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import Settings
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import given as given_settings
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import chart_values, merge, same
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.chart_values import (
+    chart_values,
+    merge,
+    same,
+)
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.settings import Settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.settings import (
+    given as given_settings,
+)
 
 STACK = Stack("n", "r")
 keys = st.sampled_from(["grafana", "prometheus", "service", "type", "password", "x"])

@@ -3,12 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, NotYet
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import volumes
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import Settings
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.settings import given as given_settings
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values import chart_values
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.volumes import Storage, size_of
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import volumes
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release.volumes import Storage, size_of
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.chart_values import chart_values
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.settings import Settings
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.values.settings import (
+    given as given_settings,
+)
 
 sizes = st.builds("{}{}".format, st.integers(1, 40), st.sampled_from(["G", "Gi", ".5Gi"]))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import workloads
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import workloads
 
 TAINT = {"key": "gpu", "value": "yes", "effect": "NoSchedule"}
 

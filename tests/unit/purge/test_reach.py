@@ -11,14 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import stored_data
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import removal, units
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.objects import INSTANCE, Stack
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import data_dirs, folders, removal, units
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup_instance import Instance
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup_package import Shelf
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances import TI
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.standalone_utm import UTM
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils import export_folder
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import stored_data
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import data_dirs, folders
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.instance import Instance
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.package import Shelf
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.instances import TI
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.standalone import UTM
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import export_folder
 from tests import modules
 from tests.exports import export
 

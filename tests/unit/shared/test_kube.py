@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube import SERVICES, Kube
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube_identity import resolve
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.client import SERVICES, Kube
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.identity import resolve
 from tests.servers import canned
 
 

@@ -1,6 +1,6 @@
 import yaml
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.kube_rights import role_for
+from ansible_collections.aifabric.telemetry.plugins.module_utils.kube.rights import role_for
 from tests.lab.core import ROOT
 
 OBJECTS = [item for path in (ROOT / "rbac").glob("*.yml") for item in yaml.safe_load_all(path.read_text())]

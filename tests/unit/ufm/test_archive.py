@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.archive import read_archive
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.images import ImageSource
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.archive import read_archive
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.images import ImageSource
-from ansible_collections.aifabric.telemetry.plugins.plugin_utils import image_cache
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.images import cache as image_cache
 
 NAME = "example.test/ti:1"
 

@@ -9,11 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import boot
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import boot, ini, units
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import bringup_plan as plans
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup_package import Shelf, read_package
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.services import Answer
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import units
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import ini
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.services import Answer
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup import plan as plans
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.package import Shelf, read_package
 
 FILE, LINK, HARD = tarfile.REGTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE
 ARM_PROGRAM = b"\x7fELF" + bytes(14) + b"\xb7\x00"

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import bringup_processes as processes
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup import processes
 
 # Like Supervisor, it starts its program again if that ends before it has got round to its own signal.
 SUPERVISOR = """

@@ -6,9 +6,11 @@ import sys
 
 import pytest
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import engine
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TimedOut
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import engine, fabric, folders
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances import TI
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import fabric
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import folders
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.instances import TI
 from tests import modules
 
 MODULE = "ufm_telemetry_instances"

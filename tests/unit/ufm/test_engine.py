@@ -12,9 +12,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import containers, engine_sdk, engine_socket
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.engine import Engine, Gone
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import containers, engine_sdk, engine_socket
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.engine import Engine, Gone
 from tests import modules
 from tests.lab.core import ROOT
 from tests.servers import canned, closed_port

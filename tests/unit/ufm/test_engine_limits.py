@@ -8,9 +8,9 @@ import time
 import docker
 import pytest
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import engine_limits
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.engine import Engine
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError, Unreachable
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import engine_limits
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.engine import Engine
 from tests.servers import canned
 
 CALLS = {

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.fleet import leaders, preflight, rollout
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.rollout.fleet import leaders, preflight, rollout
 from tests import modules
 
 

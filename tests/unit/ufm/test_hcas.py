@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.hcas import HcaPort, choose, read_ports
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host.hcas import HcaPort, choose, read_ports
 from tests import modules
 
 SYNTHETIC = {

@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.hostlist import parse
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.hostlist import parse
 from tests import modules
 from tests.playbooks import play
 

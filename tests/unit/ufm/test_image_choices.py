@@ -4,8 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.image_choices import (
+    ARCHITECTURES,
+    choose,
+    parse,
+)
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.image_choices import ARCHITECTURES, choose, parse
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.secrets import MASK, scrub
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import ini
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import ini
 
 SYNTHETIC = "# top\n[ibdiagnet]\nhca = mlx5_2 \n#flag=0\nm_key=\nport=1\n\n[Retention]\nretention_age=100d\nport=0"
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import member_snapshot
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_client import UTM_OPTIONS, UtmClient
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm import member_snapshot
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.client import UTM_OPTIONS, UtmClient
 from tests.lab.hosts.utm_standin import running_utm
 from tests.servers import canned, closed_port
 

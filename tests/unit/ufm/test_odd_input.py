@@ -5,9 +5,11 @@ import json
 
 import pytest
 
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.archive import read_archive
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import hostlist, ini, utm_status
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.archive import read_archive
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import ini
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import hostlist
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm import status as utm_status
 from tests.fuzz.archive.target import build
 
 RUN = 200_000

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.plugin_plan import plan, tag_of
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ufm_api import Plugin, find_plugin
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.plugin.plan import plan, tag_of
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.plugin.ufm_api import Plugin, find_plugin
 from tests.modules import fail
 from tests.servers import canned
 

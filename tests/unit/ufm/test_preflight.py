@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import disk, fabric, preflight
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import disk, fabric
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import preflight
 from tests.lab.hosts import DEFAULT_HCAS, infiniband
 
 

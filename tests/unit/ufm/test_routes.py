@@ -1,7 +1,7 @@
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.routes import leaving_route, route
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.rollout.routes import leaving_route, route
 
 
 class Inventory:

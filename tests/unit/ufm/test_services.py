@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.containers import Container
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.images import Image
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ini import Setting
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances import TI
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.record import Record
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.services import Answer, Observed, Service, plan
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.standalone_utm import UTM
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.containers import Container
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.images import Image
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.ini import Setting
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.record import Record
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.services import Answer, Observed, Service, plan
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.instances import TI
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.standalone import UTM
 
 INI = "[ibdiagnet]\nrate=60\nother=1\n"
 IMAGE = Image("ti:1", "sha256:1")

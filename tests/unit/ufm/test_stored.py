@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import data_dirs, originals, trees
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.instances import TI
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.record import Original, Record, Release
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import trees
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import data_dirs, originals
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.record import Original, Record, Release
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.instances import TI
 
 
 def contents(folder):

@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import ini, switch_image
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service import ini
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm import switch_image
 from tests.lab.hosts.images import ti_archive
 
 TAG = "switch-telemetry:1.2"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_coverage import report
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import find_members
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.coverage import report
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.status import find_members
 from tests import modules
 from tests.servers import canned
 

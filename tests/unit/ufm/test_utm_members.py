@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.members import Goal, forecast, next_call, plan
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_client import UtmClient
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import Member
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.client import UtmClient
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.members import Goal, forecast, next_call, plan
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.status import Member
 from tests import modules
 from tests.lab.hosts.utm_standin import running_utm
 from tests.servers import canned, closed_port

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm_status import (
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.status import (
     STATES,
     Unreadable,
     canonical_url,

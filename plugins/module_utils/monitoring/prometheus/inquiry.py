@@ -1,0 +1,70 @@
+"""What `verify` asks a Prometheus beyond the TIs' and DPUs' samples, and which answers are worth a wait."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...errors import NotYet, TelemetryError, listing
+from ...kube.client import Json
+from . import overview
+from .alert_delivery import delivery
+from .client import Prometheus, Target
+from .exporter_health import Exporters, short_name
+from .freshness import LAST_LOOK
+
+SPARE = 10  # seconds, beyond the evaluations that end an alert
+
+
+class Inquiry:
+    """Takes the options of `monitoring_info`. Raises NotYet, until `deadline`, for what time may mend."""
+
+    def __init__(self, params: Mapping[str, Any], deadline: float) -> None:
+        self._params, self._deadline = params, deadline
+        self._hosts = set(map(short_name, params["hosts"] or []))
+        self._alerts_deadline: float | None = None
+        self._rules: list[Json] = []
+
+    def rules_and_alerts(self, prometheus: Prometheus) -> Json:
+        try:
+            groups, alerts = prometheus.rule_groups(), prometheus.alerts()
+            rules = overview.rule_health(groups, self._params["expected_rule_groups"] or [], prometheus.now())
+        except NotYet:
+            raise
+        except TelemetryError as error:  # a proxy in front may pass only some paths
+            return {"rules": {"error": str(error)}, "alerts": [], "monitoring_alerts": []}
+        self._await("the first evaluation of", rules["missing"] + rules["pending"], self._deadline)
+        self._rules = overview.shipped_rules(groups)
+        own = overview.monitoring_alerts(groups, alerts)
+        pages = [each for each in own if each["severity"] == "critical" and self._cares(each["labels"].get("node", ""))]
+        if pages:  # what the run has just mended ends with the next evaluation
+            interval = max(float(group["interval"]) for group in groups if group["name"] == overview.OWN_ALERTS)
+            self._alerts_deadline = self._alerts_deadline or time.monotonic() + 2 * interval + SPARE
+            self._await("the end of", [each["name"] for each in pages], min(self._alerts_deadline, self._deadline))
+        return {"rules": rules, "alerts": overview.fabric_alerts(groups, alerts), "monitoring_alerts": own}
+
+    def readings(self, prometheus: Prometheus, targets: Sequence[Target], fresh_kinds: Sequence[str]) -> Json:
+        """Comes after `rules_and_alerts`."""
+        names, max_age = self._params["exporters"], self._params["max_age"]
+        working = {rule["name"] for rule in self._rules if rule.get("health") == "ok"}
+        rows = Exporters(prometheus, targets, working, self._hosts).examine(names, max_age) if names else []
+        rows = [row for row in rows if self._cares(row["node"])]
+        unread = overview.unread_kinds(prometheus, fresh_kinds, max_age) if overview.PORT_TRAFFIC in working else []
+        # No run starts an exporter, so one that is down is not waited for.
+        young = [row for row in rows if row["cause"] != "scrape_error" and (row["cause"] or row["read"] is False)]
+        self._await("the rules to read", [*unread, *(row["exporter"] for row in young)], self._deadline)
+        return {
+            "exporters": rows,
+            "unread": unread,
+            "delivery": delivery(prometheus, self._rules),
+            "ignores_timestamps": prometheus.ignores_timestamps,
+        }
+
+    def _cares(self, node: str) -> bool:
+        return not self._params["hosts_only"] or short_name(node) in self._hosts
+
+    @staticmethod
+    def _await(what: str, names: list[str], deadline: float) -> None:
+        if names and time.monotonic() < deadline - LAST_LOOK:
+            raise NotYet(f"It still waits for {what} {listing(sorted(set(names)))}.")

@@ -1,0 +1,181 @@
+"""One reading of a host's services of one kind, and the plan that follows from it. It changes nothing."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..docker import containers
+from ..docker.containers import INIT_ROLE, Container, init_name
+from ..docker.engine import Engine
+from ..docker.images import Image
+from ..errors import InvalidInput
+from ..host import disk, ports
+from . import data_dirs, folders, originals
+from .faults import Faults, concurrently
+from .record import Original
+from .services import Kind, Observed, Service, Step, plan, plan_rollback, plan_unwanted, wrong_root
+
+
+@dataclass
+class Survey:
+    found: Mapping[str, Container] = field(default_factory=dict)
+    seen: dict[str, Observed] = field(default_factory=dict)
+    image: Image | None = None
+    steps: list[Step] = field(default_factory=list)
+    leftovers: list[Container] = field(default_factory=list)  # init containers of a run that was killed
+    unit_differs: bool = False
+
+    @property
+    def changes(self) -> bool:
+        image_changes = self.image is not None and self.image.action != "none"
+        return image_changes or self.unit_differs or bool(self.leftovers) or any(step.changes for step in self.steps)
+
+    @property
+    def has_work(self) -> bool:
+        return self.changes or any(step.prove for step in self.steps)
+
+
+class Surveyor:
+    """It lists the containers once, so each reading takes a new one."""
+
+    def __init__(self, engine: Engine, kind: Kind, root: str, options: Mapping[str, Any], faults: Faults) -> None:
+        self._engine = engine
+        self._kind = kind
+        self._root = root
+        self._options = options
+        self._faults = faults
+        self._found = containers.find(engine)
+
+    @functools.cached_property
+    def _foreign(self) -> list[Original]:
+        return originals.find(self._engine, self._kind)
+
+    def original(self, port: int) -> Original | None:
+        record, ours = self._kind.folder(self._root, port).read_record(), self._found.get(self._kind.name(port))
+        if record.is_adopting:
+            return originals.on_port(self._foreign, self._kind, port, record)
+        if record.original or self._options["state"] == "rolled_back" or (ours and ours.state == "running"):
+            return None
+        rivals = [original for original in self._foreign if original.running or not ours]
+        return originals.on_port(rivals, self._kind, port, record)
+
+    def container(self, port: int) -> Container | None:
+        found = self._found.get(self._kind.name(port))
+        return found if found and found.belongs_to(self._kind.role, self._root) else None
+
+    def survey(
+        self, wanted: Mapping[str, Service], image: Image | None, remove: Collection[int], *, prune: bool
+    ) -> Survey:
+        survey = Survey(found=self._found, image=image)
+        needs: list[disk.Need] = []
+
+        def read(service: Service) -> None:
+            with self._faults.caught():
+                survey.seen[service.name] = seen = self._observe(service)
+                survey.steps.append(step := self._plan(service, seen, image))
+                needs.extend(_room_for(step, service, seen))
+
+        concurrently(read, wanted.values())
+        self._faults.add(*disk.shortages(sorted(needs, key=lambda need: need.folder)))
+        for port in self._other_ports(wanted, remove, prune):
+            with self._faults.caught():
+                survey.steps.append(self._plan_other(port, remove=prune or port in remove))
+        survey.steps.sort(key=lambda step: step.port)
+        if self._options["state"] == "staged":
+            survey.steps = [_postponed(step) for step in survey.steps]
+        else:
+            names = [init_name(step.name) for step in survey.steps if step.action != "keep"]
+            candidates = [self._found[name] for name in names if name in self._found]
+            survey.leftovers = [container for container in candidates if container.belongs_to(INIT_ROLE, self._root)]
+        return survey
+
+    def _observe(self, service: Service) -> Observed:
+        container = self._found.get(service.name)
+        if container and not container.belongs_to(self._kind.role, self._root):
+            self._refuse_another_root(container)
+            raise InvalidInput(f"The container {service.name} is not one of ours. Rename or remove it.")
+        answer = service.ask() if container and container.state == "running" else None
+        original = self.original(service.port)
+        if not (container or original):
+            service.folder.check_free()
+        is_up = container is not None and container.state not in ("created", "exited", "dead")
+        holds_port = container is not None and is_up and container.labels.get("port") == str(service.port)
+        holds_port |= (answer is not None and not answer.problem) or (original is not None and original.running)
+        if not holds_port and self._options["state"] != "rolled_back":
+            with self._faults.caught():
+                ports.check_free(service.address, service.port)
+        stored = service.folder.read_ini(), service.folder.read_record()
+        return Observed(container, *stored, answer, original, service.restart_reasons(), service.work_left())
+
+    def _refuse_another_root(self, container: Container) -> None:
+        if root := container.labels.get("data-root"):
+            raise InvalidInput(wrong_root(container.name, root, self._root))
+
+    def _plan(self, service: Service, seen: Observed, image: Image | None) -> Step:
+        if self._options["state"] == "rolled_back":
+            return plan_rollback(service, seen)
+        image = image or seen.own_image
+        if image is None and not self._options["image"]:
+            raise InvalidInput("image is not set. Give an image's name, or the path of an archive.")
+        step = plan(service, seen, image or Image("", None))
+        if seen.original:
+            originals.check(seen.original)
+            if not (self._options["adopt"] or seen.record.is_adopting):
+                raise InvalidInput(
+                    f"Port {service.port} belongs to the container {seen.original.name}, which is not one of ours. "
+                    f"Set adopt to take it over, or remove it. The plan: {'; '.join(step.reasons)}."
+                )
+        return step
+
+    def _other_ports(self, wanted: Collection[str], remove: Collection[int], prune: bool) -> list[int]:
+        """The ports of the services that are not wanted, and are either named or have left a trace."""
+        if not self._kind.per_port:
+            return [] if wanted else list(remove)
+        labels = [found.labels for found in self._found.values() if found.labels.get("role") == self._kind.role]
+        anywhere = {int(each["port"]) for each in labels if each.get("port", "").isdecimal()}
+        here = set(filter(self.container, anywhere))
+        others = {*remove, *here}
+        if prune and not here and self._options["state"] == "absent":  # the root is wrong, which their plans say
+            others |= anywhere
+        if prune:
+            for stored in folders.numbered_folders(Path(self._root, self._kind.role)):
+                if self._is_purged(stored) or self._pins(stored) or init_name(self._kind.name(stored)) in self._found:
+                    others.add(stored)
+        return [port for port in sorted(others) if self._kind.name(port) not in wanted]
+
+    def _is_purged(self, port: int) -> bool:
+        return bool(self._options["purge_data"]) and self._kind.folder(self._root, port).is_ours
+
+    def _pins(self, port: int) -> bool:
+        return bool(self._kind.folder(self._root, port).read_record().image_ids)
+
+    def _plan_other(self, port: int, *, remove: bool) -> Step:
+        name = self._kind.name(port)
+        container = self._found.get(name)
+        if container and not container.belongs_to(self._kind.role, self._root):
+            if self._options["state"] == "absent":
+                self._refuse_another_root(container)
+            warning = f"The container {name} was not deployed under {self._root}, and was left alone."
+            return Step(name, port, None, "none", warning=warning)
+        purge = remove and self._is_purged(port)
+        folder = self._kind.folder(self._root, port)
+        if purge:
+            data_dirs.check_purge(folder)
+        step = plan_unwanted(name, port, container, remove=remove, purge=purge, pinned=remove and self._pins(port))
+        return replace(step, warning=folder.why_not_purged()) if remove and self._options["purge_data"] else step
+
+
+def _room_for(step: Step, service: Service, seen: Observed) -> list[disk.Need]:
+    if step.action == "adopt" and seen.original:
+        return originals.needs(seen.original, service)
+    if step.action == "roll_back" and seen.record.previous:
+        return data_dirs.needs(service.folder, seen.record.previous.data_dir)
+    return data_dirs.needs(service.folder, service.data_dir) if step.action in ("create", "recreate") else []
+
+
+def _postponed(step: Step) -> Step:
+    return replace(step, action="keep" if step.action in ("keep", "remove") else "none", prove=False, purge=False)

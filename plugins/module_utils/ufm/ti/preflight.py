@@ -1,0 +1,120 @@
+"""What a host needs for its TIs, whichever way they run. It only reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...errors import TelemetryError
+from ...host import disk, fabric
+from ...host.hcas import HcaPort, can_manage_subnet, read_ports, umad_name
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "sysfs_root": {"type": "path", "default": "/sys"},
+    "dev_root": {"type": "path", "default": "/dev"},
+    "min_free_mb": {"type": "int", "default": 1024},
+}
+DTS_PORT = 9100
+DTS_FILES = ("/opt/mellanox/doca/services/telemetry", "/etc/kubelet.d/doca_telemetry_standalone.yaml")
+BLUEFIELD_RELEASE = "/etc/mlnx-release"
+
+
+@dataclass
+class Report:
+    faults: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    fabrics: dict[str, str | None] = field(default_factory=dict)
+
+
+def check(
+    *,
+    sysfs_root: str,
+    dev_root: str,
+    data_root: str,
+    hcas: Sequence[str],
+    ports: Sequence[int],
+    new_ports: Sequence[int],
+    min_free_mb: int,
+) -> Report:
+    """`ports` are those of all wanted TIs, and `new_ports` of the ones that do not exist yet.
+
+    An HCA that is not usable is passed over, since `hcas.choose` refuses it. Whether a port is taken is also left to
+    the caller, who knows which listeners are its own.
+    """
+    report = Report(faults=_disk_faults(data_root, new_ports, min_free_mb) + _dts_faults(sysfs_root, ports))
+    try:
+        usable = [port for port in read_ports(sysfs_root) if port.usable and port.name in hcas]
+    except TelemetryError as error:
+        report.faults.append(str(error))
+        return report
+
+    to_ask = []
+    for port in usable:
+        if port.name in report.fabrics:  # an HCA's first usable port stands for it
+            continue
+        report.fabrics[port.name] = None
+        if fault := _umad_fault(sysfs_root, dev_root, port):
+            report.faults.append(fault)
+        else:
+            to_ask.append(port)
+        if not can_manage_subnet(sysfs_root, port):
+            report.warnings.append(
+                f"{port.name} port {port.port} cannot send subnet management packets itself (capability bit 0x400), "
+                "as is usual for a virtual function or a multi-plane adapter. If its TI finds no ports, use another."
+            )
+
+    with ThreadPoolExecutor() as pool:
+        answers = {port.name: pool.submit(fabric.identity, port.name, port.port) for port in to_ask}
+    for name, answer in answers.items():
+        try:
+            report.fabrics[name] = answer.result()
+        except TelemetryError as error:
+            report.warnings.append(str(error))
+    return report
+
+
+def _umad_fault(sysfs_root: str, dev_root: str, port: HcaPort) -> str | None:
+    if not Path(sysfs_root, "class/infiniband_mad").exists() and any(Path(dev_root).glob("infiniband/umad*")):
+        return None  # a partial sysfs cannot say which device is whose
+    name = umad_name(sysfs_root, port)
+    if name is None:
+        return (
+            f"{port.name} port {port.port} has no umad device. "
+            "Run `modprobe ib_umad`, and list ib_umad in /etc/modules-load.d/ for the next boot."
+        )
+    device = Path(dev_root, "infiniband", name)
+    if not device.exists():
+        return (
+            f"{port.name} port {port.port} has no umad device: ib_umad is loaded, yet {device} is missing. "
+            "Run `udevadm trigger --subsystem-match=infiniband_mad`, or correct dev_root."
+        )
+    return None
+
+
+def _disk_faults(data_root: str, new_ports: Sequence[int], min_free_mb: int) -> list[str]:
+    """Only new TIs count: a full disk must not block the run that shortens an existing TI's retention."""
+    if min_free_mb < 0:
+        return [f"min_free_mb is {min_free_mb}. Give the megabytes that must be free, or 0 for no check."]
+    need = disk.Need(data_root, min_free_mb * disk.MB, "new TIs", "change data_root or min_free_mb")
+    return disk.shortages([need]) if new_ports else []
+
+
+def _dts_faults(sysfs_root: str, ports: Sequence[int]) -> list[str]:
+    """DTS may be stopped now, or be deployed later, so a free port proves nothing."""
+    if DTS_PORT not in ports:
+        return []
+    if _is_bluefield(sysfs_root):
+        place = "on a BlueField"
+    elif any(Path(path).exists() for path in DTS_FILES):
+        place = "on this host, where it is installed"
+    else:
+        return []
+    return [f"Port {DTS_PORT} is kept for the DOCA Telemetry Service (DTS) {place}. Choose another port for the TI."]
+
+
+def _is_bluefield(sysfs_root: str) -> bool:
+    """Only the Arm side has the SoC's platform devices. The HCA's type reads the same from the x86 host."""
+    return any(Path(sysfs_root).glob("bus/platform/devices/MLNXBF*")) or Path(BLUEFIELD_RELEASE).exists()

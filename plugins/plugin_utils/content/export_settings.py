@@ -1,0 +1,161 @@
+"""What an export goes by: each option as it is given, else as the folder's last export had it, else its default."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ...module_utils.errors import InvalidInput
+from ...module_utils.kube.client import Json
+from ...module_utils.monitoring.library import Library, load_yaml
+from ...module_utils.monitoring.parameters import PLACEHOLDER, resolve
+from ...module_utils.monitoring.scrape.scrape_jobs import TI_JOB
+from ..plain import plain
+from . import bundle, exported
+from .export_folder import Export, Files
+
+DEFAULTS: Json = {
+    "prometheus_version": 3,
+    "content": list(bundle.KINDS),
+    "thresholds": {},
+    "alert_labels": {},
+    "rules": {},
+    "targets": {},
+    "ti_scrape_interval": 30,
+    "ti_scrape_timeout": 0,
+    "ti_metrics_path": "/metrics",
+}
+
+
+def chosen(options: Json, earlier: Export, library: Library) -> Json:
+    """The settings to store with the folder. The site's own dashboards are not among them: their files say all."""
+    given = {name: options[name] for name in DEFAULTS if options[name] not in (None, "")}
+    if "content" in given:
+        given["content"] = bundle.words(given["content"])
+    kept = _shown_by(earlier.files, library) if earlier.settings is None else earlier.settings
+    return plain({**DEFAULTS, **kept, **given})
+
+
+def own_dashboards(options: Json, earlier: Export) -> Json:
+    return _own(earlier.files, "dashboards") if options["dashboards"] is None else options["dashboards"]
+
+
+def _own(files: Files, folder: str) -> dict[str, str]:
+    return {
+        found[1]: text for name, text in files.items() if text and (found := re.match(rf"{folder}/own-(.+)\.", name))
+    }
+
+
+def _shown_by(files: Files, library: Library) -> Json:
+    """A list of format 1 has no settings, so they are read back from the files."""
+    shipped = {name: text for name in library.rule_names() if (text := files.get(f"rules/{name}.yml"))}
+    with _reading(exported.SCRAPE_FILE):
+        settings = _scrape_settings(files.get(exported.SCRAPE_FILE, ""))
+    with _reading("A file in rules/"):
+        settings |= rule_settings(_groups(shipped), _groups(_own(files, "rules")), library)
+    return {**settings, "content": _content(files, library)}
+
+
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InvalidInput(
+            f"{what} is no longer as an export wrote it, so its settings cannot be kept. Restore or delete it."
+        ) from None
+
+
+def _groups(texts: Files) -> bundle.RuleFiles:
+    return {name: load_yaml(text)["groups"] for name, text in texts.items()}
+
+
+def _scrape_settings(text: str) -> Json:
+    jobs = {job["job_name"]: job for job in load_yaml(text)["scrape_configs"]} if text else {}
+    settings: Json = {
+        "prometheus_version": 3 if any("fallback_scrape_protocol" in job for job in jobs.values()) else 2,
+        "targets": {
+            exporter: [
+                {"address": one["targets"][0], "node": one["labels"].get("node") or one["labels"].get("host_node")}
+                for one in jobs[job.name]["static_configs"]
+            ]
+            for exporter, job in exported.STATIC_JOBS.items()
+            if job.name in jobs
+        },
+    }
+    if TI_JOB in jobs:
+        interval, timeout = (int(jobs[TI_JOB][key].rstrip("s")) for key in ("scrape_interval", "scrape_timeout"))
+        settings["ti_scrape_interval"] = interval
+        settings["ti_scrape_timeout"] = 0 if timeout == exported.ti_timeout(interval) else timeout
+        settings["ti_metrics_path"] = jobs[TI_JOB]["metrics_path"]
+    return settings
+
+
+def _content(files: Files, library: Library) -> list[str]:
+    """A kind that is whole goes by its own word, and so takes in what later releases add."""
+    there: dict[str, dict[str, bool]] = {kind: {} for kind in bundle.KINDS}
+    for name in library.dashboards():
+        there["dashboards"][f"dashboards-{name}"] = f"dashboards/{name}.json" in files
+    for name in library.rule_names():
+        text = files.get(f"rules/{name}.yml")
+        if name.startswith("alerts-"):  # its recording rules alone may be there for another part's sake
+            there["alerts"][name] = text is not None and (not text or "- alert:" in text)
+        else:
+            there["rules"][f"rules-{name}"] = text is not None
+    words = []
+    for kind, parts in there.items():
+        words += [kind] if all(parts.values()) else [part for part, found in parts.items() if found]
+    return words or ["none"]
+
+
+def rule_settings(files: bundle.RuleFiles, own: bundle.RuleFiles, library: Library) -> Json:
+    """Read back from rendered rules."""
+    templates = {name: library.rule_file(name)["groups"] for name in files}
+    shipped = [group for name in templates for group in files[name]]
+    written: dict[tuple[str, ...], list[str]] = {}
+    for place, text in _texts(shipped):
+        written.setdefault(place, []).append(text)
+    values: dict[str, str] = {}
+    ours = set()
+    for place, template in _texts([group for groups in templates.values() for group in groups]):
+        ours.add(place)
+        parts = PLACEHOLDER.split(template)
+        pattern = r"([^\s{}]+?)".join(map(re.escape, parts[::2]))
+        for text in written.get(place, []) if parts[1:] else []:
+            if found := re.fullmatch(pattern, text):
+                values.update(zip(parts[1::2], found.groups()))
+    defaults = resolve(library.parameters(), {})[0]
+    added = [
+        {name: text for name, text in rule.get("labels", {}).items() if (rule["alert"], "labels", name) not in ours}
+        for group in shipped
+        for rule in group["rules"]
+        if "alert" in rule
+    ]
+    labels = {name: text for name, text in (added[0] if added else {}).items() if all(name in one for one in added)}
+    return {
+        "thresholds": {name: text for name, text in values.items() if text != defaults[name]},
+        "alert_labels": labels,
+        "rules": {name: [_without(labels, group) for group in groups] for name, groups in own.items()},
+    }
+
+
+def _texts(node: Any, place: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each text in rule groups, under the name of its group or rule and the keys that lead to it."""
+    if isinstance(node, list):
+        for item in node:
+            yield from _texts(item, (item.get("alert") or item.get("record") or item["name"],))
+    elif isinstance(node, dict):
+        for key, item in node.items():
+            yield from _texts(item, (*place, key))
+    else:
+        yield place, str(node)
+
+
+def _without(labels: Json, group: Json) -> Json:
+    def bare(rule: Json) -> Json:
+        own = {name: text for name, text in rule.get("labels", {}).items() if labels.get(name) != text}
+        return {**rule, "labels": own or None} if "alert" in rule else rule
+
+    return {**group, "rules": list(map(bare, group["rules"]))}

@@ -1,0 +1,106 @@
+"""The files for a Prometheus and a Grafana outside Kubernetes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.addresses import is_loopback
+from ...module_utils.errors import InvalidInput, listing
+from ...module_utils.kube.client import Json
+from ...module_utils.monitoring.library import dump_yaml, load_yaml
+from ...module_utils.monitoring.scrape import ti_targets
+from ...module_utils.monitoring.scrape.exporter_jobs import jobs_for
+from ...module_utils.monitoring.scrape.scrape_jobs import DTS_JOB, TI_JOB, Job
+from .bundle import Bundle
+
+SCRAPE_FILE = "prometheus/scrape.yml"
+_NOTICE = "# Written by aifabric.telemetry.export. The next export replaces this file.\n"
+STATIC_JOBS = {"dts": Job(DTS_JOB, 30, 10), **jobs_for(["dcgm", "node_exporter"], 30)}
+_METRIC_RELABELINGS = {
+    DTS_JOB: {"source_labels": ["dpu", "source"], "regex": ";(.+)", "target_label": "dpu"},
+    TI_JOB: {"source_labels": ["port_guid"], "action": "lowercase", "target_label": "port_guid"},
+}
+
+
+def ti_timeout(interval: int) -> int:
+    return min(interval, 25)
+
+
+def content_files(bundle: Bundle) -> dict[str, str]:
+    rules = {**bundle.rules, **{f"own-{name}": groups for name, groups in bundle.own_rules.items()}}
+    boards = {**bundle.dashboards, **{f"own-{name}": text for name, text in bundle.own_dashboards.items()}}
+    return {
+        **{f"rules/{name}.yml": _NOTICE + dump_yaml({"groups": groups}) for name, groups in rules.items()},
+        **{f"dashboards/{name}.json": text for name, text in boards.items()},
+    }
+
+
+@dataclass(frozen=True)
+class Scrapes:
+    """`ti_hosts` are this run's alone: the TIs of other hosts stay as the earlier file has them."""
+
+    ti_job: Job
+    ti_hosts: Mapping[str, list[Json]]
+    static: Mapping[str, list[Json]]
+    prometheus_version: int
+
+    def text(self, earlier: str | None) -> str:
+        tis = ti_targets.merge(_tis_in(earlier) if earlier else [], self.ti_hosts)
+        if twice := ti_targets.repeated(tis):
+            raise InvalidInput(
+                f"{listing(twice)} would be scraped under two host names. Put the old one in "
+                "ufm_telemetry_retired_hosts."
+            )
+        jobs = [(self.ti_job, tis), *((job, self.static[name]) for name, job in STATIC_JOBS.items())]
+        return _NOTICE + dump_yaml({"scrape_configs": [self._config(job, found) for job, found in jobs if found]})
+
+    def intervals(self) -> dict[str, int]:
+        """The seconds between scrapes, for each kind of target that this run has."""
+        static = {
+            "dts" if name == "dts" else "exporters": job.interval
+            for name, job in STATIC_JOBS.items()
+            if self.static[name]
+        }
+        return {**static, "ti": self.ti_job.interval} if any(self.ti_hosts.values()) else static
+
+    def warnings(self, earlier: str | None) -> list[str]:
+        targets = [entry["targets"][0] for entries in self.ti_hosts.values() for entry in entries]
+        local = [target for target in targets if is_loopback(ti_targets.split(target)[0].strip("[]"))]
+        warning = (
+            f"Only a Prometheus on the TI's own host can scrape {listing(local)}. "
+            "For any other, set ufm_telemetry_address."
+        )
+        known = set(map(ti_targets.host_of, _tis_in(earlier))) if earlier else set()
+        unknown = [host for host, entries in self.ti_hosts.items() if not entries and host not in known]
+        no_match = f"{listing(unknown)} matches nothing: this export has no TI of such a host to remove."
+        return [text for text, names in ((warning, local), (no_match, unknown)) if names]
+
+    def _config(self, job: Job, entries: list[Json]) -> Json:
+        spec = job.spec()
+        config: dict[str, Any] = {
+            "job_name": job.name,
+            "scrape_interval": spec["scrapeInterval"],
+            "scrape_timeout": spec["scrapeTimeout"],
+            "metrics_path": job.path,
+        }
+        if self.prometheus_version >= 3:  # Prometheus 2 refuses the key
+            config["fallback_scrape_protocol"] = spec["fallbackScrapeProtocol"]
+        if job.name in _METRIC_RELABELINGS:
+            config["metric_relabel_configs"] = [_METRIC_RELABELINGS[job.name]]
+        return {**config, "static_configs": entries}
+
+
+def _tis_in(text: str) -> list[Json]:
+    try:
+        jobs = [job for job in load_yaml(text)["scrape_configs"] if job["job_name"] == TI_JOB]
+        entries = [entry for job in jobs for entry in job["static_configs"]]
+        if not all(isinstance(e["labels"]["ti_host"], str) and isinstance(e["targets"][0], str) for e in entries):
+            raise ValueError("not a TI")
+        return entries
+    except (ValueError, LookupError, TypeError):
+        raise InvalidInput(
+            f"{SCRAPE_FILE} is no longer as an export wrote it, so its TIs cannot be kept. Delete it, and export "
+            "with the whole inventory."
+        ) from None

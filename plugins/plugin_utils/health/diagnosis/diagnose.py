@@ -1,0 +1,201 @@
+"""Evidence in, the health result out. No I/O.
+
+The evidence has these lists. `seen` is always the result of an info module, whether that failed or not.
+
+    hosts:        name, machine, failed, seen, utm, misrouted, prometheus, has_stack,
+                  instances: [{port, hca, target, member}]
+    utms:         url, owner, host, ours, seen, members: {url: status} or None
+    clusters:     name, namespace, seen, dns, prometheus
+    prometheuses: name, owner, namespace, srv, seen, expected_tis, in_inventory, has_own_host
+    netris:       name, servers, seen
+    failed:       name, chain
+
+Beside them, `run` has: left_out (the inventory's hosts that a limit keeps out), is_slice, max_age.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ....module_utils.addresses import host_port
+from ....module_utils.errors import InvalidInput
+from ....module_utils.monitoring.prometheus.exporter_health import short_name
+from ....module_utils.monitoring.scrape import ti_targets
+from .. import summary
+from . import caveats, dpu_chain, exporter_chain, own_alerts
+from .commands import Commands
+from .coverage import Coverage
+from .dpu_chain import DpuChain
+from .findings import FAULT, PAUSED, Findings, Json, broken, state_of, unchecked
+from .netris_link import NetrisLink
+from .scope import Scope
+from .scrapes import Scrapes
+from .services import Services
+from .ti_chain import TiChain
+
+FORMAT = 1
+# By title: the unit, the label that names a series, and the query.
+PLOTS = {
+    "Transmitted": ("bytes/s", "exporter", 'sum by (exporter) (port:aifabric_bytes:rate{direction="transmit"})'),
+    "Errors": ("errors/s", "counter", "sum by (counter) (port:aifabric_errors:rate)"),
+}
+SEVERITIES = {"critical": 0, "warning": 1}
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    health: Json
+    blamed: dict[str, list[Json]]  # by inventory host, its faults; where nobody has one, what it could not check
+
+
+def awaited(evidence: Json) -> dict[str, Json]:
+    """By Prometheus, the TIs, DPUs and hosts to ask it about."""
+    scope = Scope(evidence)
+    asked: dict[str, Json] = {
+        each["name"]: {
+            "tis": list(filter(_is_target, _further_tis(evidence, each))),
+            "dpus": [],
+            "hosts": [host["name"] for host in evidence["hosts"] if host["prometheus"] == each["name"]],
+            "hosts_only": not scope.has_all_of(each),
+        }
+        for each in evidence["prometheuses"]
+    }
+    chain = TiChain(evidence, Commands(), {})
+    for host in evidence["hosts"]:
+        if host["prometheus"] in asked:
+            asked[host["prometheus"]]["tis"] += chain.awaited(host)
+    for cluster in evidence["clusters"]:
+        if cluster["prometheus"] in asked:
+            asked[cluster["prometheus"]]["dpus"] += dpu_chain.awaited(cluster)
+    return asked
+
+
+def _further_tis(evidence: Json, prometheus: Json) -> list[str]:
+    """Those that are expected by name, and that no host of the run accounts for."""
+    hosts = [host for host in evidence["hosts"] if host["prometheus"] == prometheus["name"]]
+    known = {ti["target"] for host in hosts for ti in host["instances"]}
+    return [name for name in dict.fromkeys(prometheus["expected_tis"]) if name not in known]
+
+
+def _is_target(name: str) -> bool:
+    try:
+        ti_targets.target(*ti_targets.split(name))
+    except InvalidInput:
+        return False
+    return True
+
+
+def diagnose(evidence: Json, commands: Commands, generated_at: str) -> Diagnosis:
+    findings, scope = Findings(), Scope(evidence)
+    services = Services(commands, findings)
+    scrapes = {each["name"]: Scrapes(each) for each in evidence["prometheuses"]}
+    for host in evidence["failed"]:
+        name, again = host["name"], commands.playbook("site", host["name"])
+        step = broken("host_failed", "It failed earlier in this run; see its task above.", again, subject=name)
+        findings.outage(host["chain"], name, step)
+    chain = TiChain(evidence, commands, scrapes)
+    hosts = [chain.follow(host, findings) for host in evidence["hosts"]]
+    for each in evidence["prometheuses"]:
+        for name in _further_tis(evidence, each):
+            steps = scrapes[each["name"]].steps("TI", name, add="", add_all="")
+            malformed = unchecked(["target"], name, "Give each of monitoring_expected_tis as host:port.")
+            findings.follow("ti", each["owner"], name, steps if _is_target(name) else malformed)
+    utms = [services.utm(utm) for utm in evidence["utms"]]
+    for key, judge in (
+        ("clusters", services.cluster),
+        ("prometheuses", services.prometheus),
+        ("netris", services.netris),
+    ):
+        for service in evidence[key]:
+            judge(service)
+    dpus = _dpus(evidence, commands, scrapes, findings)
+    coverages = [Coverage(utm, evidence, hosts, scope) for utm in evidence["utms"] if utm["members"] is not None]
+    for coverage in coverages:
+        coverage.judge(commands, findings)
+    exporters = _exporters_and_alerts(evidence, scope, hosts, dpus, findings)
+    unheard = [entry for each in evidence["prometheuses"] for entry in caveats.of_delivery(each)]
+
+    faults, unknown = findings.lists()
+    blamed = defaultdict(list)
+    for entry in faults or unknown:
+        blamed[entry["owner"]].append(entry)
+    for entry in faults + unknown:
+        del entry["owner"]
+    has_seen = hosts or dpus or utms or services.rows
+    health = {
+        "format": FORMAT,
+        "generated_at": generated_at,
+        "verdict": "faults" if faults else "healthy" if has_seen and not unknown else "unknown",
+        "partial": scope.is_partial,
+        "caveats": [*caveats.of_storage(evidence, hosts, dpus), *unheard, *chain.caveats(), *findings.caveats],
+        "faults": faults,
+        "unknown": unknown,
+        "alerts": _alerts(evidence["prometheuses"]),
+        "hosts": hosts,
+        "dpus": dpus,
+        "exporters": exporters,
+        "unlisted": _unlisted(evidence, coverages),
+        "utm": utms,
+        "services": services.rows,
+        "plots": _plots(evidence["prometheuses"]),
+    }
+    return Diagnosis({**health, "headline": summary.headline(health)}, dict(blamed))
+
+
+def _exporters_and_alerts(
+    evidence: Json, scope: Scope, hosts: list[Json], dpus: list[Json], findings: Findings
+) -> list[Json]:
+    paused = {host["name"] for host in hosts if host["state"] == PAUSED}
+    exporters = [
+        row for each in evidence["prometheuses"] for row in exporter_chain.follow(each, scope, paused, findings)
+    ]
+    states = defaultdict(set)
+    for parts, key in ((hosts, "name"), (dpus, "name"), (dpus, "host"), (exporters, "node")):
+        for part in parts:
+            if part[key] and (key == "name" or part["state"] == FAULT):
+                states[short_name(part[key])].add(part["state"])
+    for each in evidence["prometheuses"]:
+        own_alerts.judge(each, scope, states, findings)
+    return exporters
+
+
+def _unlisted(evidence: Json, coverages: list[Coverage]) -> list[str]:
+    """The TIs that run, as their hosts or UTM say, and that the inventory lacks."""
+    names = {host_port(host["name"], port) for host in evidence["hosts"] for port in host["seen"].get("unlisted") or []}
+    names.update(name for coverage in coverages for name in coverage.unlisted())
+    return sorted(names.difference(*(each["expected_tis"] for each in evidence["prometheuses"])))
+
+
+def _dpus(evidence: Json, commands: Commands, scrapes: dict[str, Scrapes], findings: Findings) -> list[Json]:
+    netris, rows = NetrisLink(evidence["netris"], commands), []
+    unread = [cluster["name"] for cluster in evidence["clusters"] if "targets" not in cluster["seen"]]
+    for cluster in evidence["clusters"]:
+        if (owner := cluster["name"]) in unread:
+            continue
+        chain = DpuChain(cluster, commands, scrapes.get(cluster["prometheus"]))
+        for step in filter(None, (chain.cluster_fault(), chain.dns_fault())):
+            findings.outage("dpu", owner, step)
+        for dpu, host, steps in chain.chains():
+            rows.append((dpu["name"], host, findings.follow("dpu", owner, dpu["name"], [*steps, *netris.take(dpu)])))
+    hidden = unchecked(["dpu"], unread[0], "DPF's DPUs could not be listed.") if unread else []
+    for name, server, step in netris.rest():
+        rows.append((name, server, findings.follow("dpu", step.owner, name, [*hidden, step])))
+    return [{"name": name, "host": host, "state": state_of(links), "links": links} for name, host, links in rows]
+
+
+def _alerts(prometheuses: list[Json]) -> list[Json]:
+    alerts = [alert for each in prometheuses for alert in each["seen"].get("alerts") or []]
+    return sorted(alerts, key=lambda alert: (SEVERITIES.get(alert["severity"], 2), alert["name"], alert["summary"]))
+
+
+def _plots(prometheuses: list[Json]) -> list[Json]:
+    plots = []
+    for prometheus in prometheuses:
+        for title, (unit, label, _) in PLOTS.items():
+            found = (prometheus["seen"].get("range_results") or {}).get(title) or []
+            series = [{"name": each["labels"].get(label, title), "points": each["points"]} for each in found]
+            if series:
+                where = f" ({prometheus['name']})" if len(prometheuses) > 1 else ""
+                plots.append({"title": title + where, "unit": unit, "series": series})
+    return plots

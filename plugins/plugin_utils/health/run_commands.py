@@ -1,0 +1,57 @@
+"""The options of this run that the commands in a health report repeat."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ansible import context
+from ansible.parsing.dataloader import DataLoader
+from ansible.parsing.splitter import parse_kv
+
+from .diagnosis.commands import Commands
+
+# Where things are, which a command cannot do without. Any other variable may be a secret.
+PLACES = (
+    *("utm_host", "utm_url", "utm_mode", "utm_image", "ufm_telemetry_image", "telemetry_data_root"),
+    *("telemetry_docker_host", "telemetry_kubeconfig", "monitoring_prometheus_url", "monitoring_chart"),
+)
+NOT_NEEDED = ("telemetry_report_dir", "telemetry_hostlist_file", "health_wait", "_raw_params")
+
+
+def commands_like_this_run(variables: Mapping[str, Any], templar: Any) -> Commands:
+    path, text = (
+        str(templar.template(variables.get(f"telemetry_hostlist_{form}")) or "").strip() for form in ("file", "text")
+    )
+    has_files = "awx_job_id" not in variables  # a job's files vanish with it
+    options, left_out = _inventories(variables) if has_files else [], set()
+    for given in context.CLIARGS.get("extra_vars") or ():  # in their order, since the last one wins
+        options += ["-e", given] if has_files and given.startswith("@") else []
+        for name, value in _typed_variables(given).items():
+            if name in PLACES and _is_plain(value):
+                options += ["-e", f"{name}={value}"]
+            elif name.isidentifier() and name not in NOT_NEEDED:
+                left_out.add(name)
+    options += ["-e", f"telemetry_hostlist_file={path!r}"] if path else []
+    options += ["--user", user] if (user := context.CLIARGS.get("remote_user")) else []
+    options += ["--become"] if context.CLIARGS.get("become") else []
+    return Commands(options, from_hostlist=bool(path or text), left_out=sorted(left_out))
+
+
+def _typed_variables(given: str) -> Mapping[str, Any]:
+    """Ansible has read the same text, so it is valid."""
+    if given.startswith("@"):
+        return {}
+    return dict(DataLoader().load(given) if given.startswith("{") else parse_kv(given))
+
+
+def _is_plain(value: Any) -> bool:
+    """Needs no quotes, and has no room for a URL's login or query."""
+    return isinstance(value, str) and bool(re.fullmatch(r"[\w.:/~+\[\]-]+", value))
+
+
+def _inventories(variables: Mapping[str, Any]) -> list[str]:
+    sources = [str(each) for each in variables.get("ansible_inventory_sources") or []]
+    return [word for each in sources if "," in each or os.path.exists(each) for word in ("-i", each)]
