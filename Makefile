@@ -40,7 +40,6 @@ timed-%:
 
 content: $(LINT_TOOLS)
 	$(WITH) python -m content.build
-	$(WITH) python -m content.alert_tables
 
 reference: $(LINT_TOOLS)
 	$(WITH) python packaging/reference.py

@@ -1,38 +1,28 @@
-"""Builds the monitoring role's files from the sources here: python -m content.build [--check]."""
+"""Builds the monitoring role's dashboards from the sources here: python -m content.build [--check]."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import sys
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from content import check, dashboards
+from content import dashboards
+from plugins.plugin_utils.content.shipped import LIBRARY
 
-OUTPUT = check.SOURCES.root.parent / "roles" / "monitoring" / "files"
-FOLDERS = ("rules", "parameters", "dashboards")
+OUTPUT = LIBRARY.root / "dashboards"
 
 
 def files() -> dict[str, str]:
-    """The text under each path of the output. Rules stay templates, since users choose the thresholds."""
-    with tempfile.TemporaryDirectory() as folder:
-        check.write_rules(Path(folder), check.SOURCES.rule_names())  # for its refusals
-    built = {}
-    for kind in ("rules", "parameters"):
-        for path in sorted(check.SOURCES.root.glob(f"{kind}/*.yml")):
-            notice = f"# Built from content/{kind}/{path.name} by `python -m content.build`. Edit that file.\n"
-            built[f"{kind}/{path.name}"] = notice + path.read_text("utf-8")
-    for stem, model in dashboards.ALL.items():
-        built[f"dashboards/{stem}.json"] = json.dumps(model(), indent=1, sort_keys=True) + "\n"
-    return built
+    return {
+        f"{stem}.json": json.dumps(model(), indent=1, sort_keys=True) + "\n" for stem, model in dashboards.ALL.items()
+    }
 
 
 def stale(output: Path, built: Mapping[str, str]) -> list[str]:
-    """The paths that are missing, different or left over."""
-    paths = [path for folder in FOLDERS for path in (output / folder).rglob("*") if path.is_file()]
-    found = {path.relative_to(output).as_posix(): path.read_bytes() for path in paths}
+    """The files that are missing, different or left over."""
+    found = {path.name: path.read_bytes() for path in output.glob("*")}
     wanted = {name: text.encode() for name, text in built.items()}
     return sorted(name for name in {*found, *wanted} if found.get(name) != wanted.get(name))
 
@@ -41,7 +31,6 @@ def write(output: Path, built: Mapping[str, str]) -> None:
     for name in stale(output, built):
         path = output / name
         if name in built:
-            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(built[name].encode())
         else:
             path.unlink()

@@ -10,26 +10,26 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-from plugins.module_utils.monitoring.library import Library, dump_yaml, read_yaml
-from plugins.module_utils.monitoring.parameters import PLACEHOLDER, render, resolve
+from plugins.plugin_utils.content.library import dump_yaml, read_yaml
+from plugins.plugin_utils.content.parameters import PLACEHOLDER, render, resolve
+from plugins.plugin_utils.content.shipped import LIBRARY
 
-SOURCES = Library(Path(__file__).parent)
-TESTS = SOURCES.root / "rules" / "tests"
+TESTS = Path(__file__).with_name("rule_tests")
 VERSIONS = (2, 3)
 
 
 def names() -> list[str]:
-    return sorted({*SOURCES.rule_names(), *(path.stem for path in TESTS.glob("*.yml"))})
+    return sorted({*LIBRARY.rule_names(), *(path.stem for path in TESTS.glob("*.yml"))})
 
 
 def write_rules(folder: Path, rule_names: list[str], thresholds: dict[str, object] | None = None) -> list[Path]:
     """Renders rule files into `folder`, as Prometheus gets them."""
-    values, faults = resolve(SOURCES.parameters(), thresholds or {})
+    values, faults = resolve(LIBRARY.parameters(), thresholds or {})
     paths = [folder / f"{name}.yml" for name in rule_names]
     for path in paths:
-        document = render(SOURCES.rule_file(path.stem), values)
+        document = render(LIBRARY.rule_file(path.stem), values)
         unknown = sorted(set(PLACEHOLDER.findall(json.dumps(document))))
-        faults += [f"{path.name} uses ${{{name}}}, which no file of content/parameters declares." for name in unknown]
+        faults += [f"{path.name} uses ${{{name}}}, which no file of parameters/ declares." for name in unknown]
         path.write_text(dump_yaml(document), "utf-8")
     if faults:
         raise ValueError("\n".join(faults))
@@ -39,7 +39,7 @@ def write_rules(folder: Path, rule_names: list[str], thresholds: dict[str, objec
 def check(name: str, version: int) -> str:
     """What is wrong with one rule file and its tests, or nothing."""
     test = TESTS / f"{name}.yml"
-    own = [name] if name in SOURCES.rule_names() else []
+    own = [name] if name in LIBRARY.rule_names() else []
     if not own and not test.exists():
         return f"There are no rules or tests named {name}. Choose from {', '.join(names())}."
     needed = [Path(path).stem for path in read_yaml(test)["rule_files"]] if test.exists() else []

@@ -42,6 +42,10 @@ def prose(description: str | Sequence[str]) -> str:
     return "".join(before + after for before, after in zip(plain, marked))
 
 
+def section(title: str, body: str) -> str:
+    return body and f"## {title}\n\n{body}"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (header, *rows)]
     return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])

@@ -1,41 +1,41 @@
-"""Writes docs/reference and the roles' READMEs from what ansible-doc shows."""
+"""Writes docs/reference and the roles' READMEs from what ansible-doc shows, the rules and the fault codes."""
 
 from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 import yaml
 
-from markdown_text import Json, code, default_of, flattened, literal, meaning, prose, table, type_of
+import content_pages
+from markdown_text import Json, code, default_of, flattened, meaning, prose, section, table, type_of
 from programs import ROOT, PackagingError, run
 
 COLLECTION = "aifabric.telemetry"
 FOLDER = "docs/reference"
-NOTICE = "<!-- Written by `make reference`. Edit the plugin's documentation or the role's meta files. -->"
+NOTICE = "<!-- Written by `make reference`. Edit its source in plugins/ or roles/. -->"
 TITLES = {"module": "Modules", "inventory": "Inventory plugins", "lookup": "Lookups", "filter": "Filters"}
-_INHERITED = re.compile(r"\{\{ hostvars\[_monitoring_source\]\.\w+ \| default\((.*)\) \}\}")
+VARIABLES = "variables"  # the entry point of argument_specs.yml that only declares the role's variables
 
 
 def page(*blocks: str) -> str:
     return "\n\n".join(filter(None, (NOTICE, *blocks))) + "\n"
 
 
-def section(title: str, body: str) -> str:
-    return body and f"## {title}\n\n{body}"
-
-
 def paragraphs(description: str | list[str]) -> list[str]:
     return [prose(text) for text in ([description] if isinstance(description, str) else description)]
 
 
+def option_table(title: str, options: Json) -> str:
+    rows = [(code(key), type_of(option), default_of(option), meaning(option)) for key, option in flattened(options)]
+    return table((title, "Type", "Default", "Meaning"), rows) if rows else ""
+
+
 def plugin_page(kind: str, name: str, plugin: Json) -> str:
     doc = plugin["doc"]
-    options = [(code(key), type_of(o), default_of(o), meaning(o)) for key, o in flattened(doc.get("options") or {})]
     returns = [(code(key), type_of(o), meaning(o)) for key, o in flattened(plugin.get("return") or {})]
     support = [f"{code(key)}: {value['support']}" for key, value in sorted(doc.get("attributes", {}).items())]
     return page(
@@ -44,39 +44,24 @@ def plugin_page(kind: str, name: str, plugin: Json) -> str:
         *paragraphs(doc["description"]),
         f"Needs {'; '.join(paragraphs(doc['requirements']))}." if doc.get("requirements") else "",
         f"Support for {', '.join(support)}." if support else "",
-        section("Options", table(("Option", "Type", "Default", "Meaning"), options) if options else ""),
+        section("Options", option_table("Option", doc.get("options") or {})),
         section("Notes", "\n".join(f"- {note}" for note in paragraphs(doc.get("notes", [])))),
         section("Examples", f"```yaml\n{plugin['examples'].strip()}\n```"),
         section("Returns", table(("Key", "Type", "Meaning"), returns) if returns else ""),
     )
 
 
-def role_default(name: str, option: Json, defaults: Json) -> str:
-    if name not in defaults:
-        return default_of(option)
-    inherited = _INHERITED.fullmatch(str(defaults[name]))
-    return f"the cluster's, or {code(inherited[1].strip(chr(39)))}" if inherited else literal(defaults[name])
-
-
 def role_page(name: str, summary: str, entries: Json) -> str:
-    path = ROOT / f"roles/{name}/defaults/main.yml"
-    defaults = (path.exists() and yaml.safe_load(path.read_bytes())) or {}
-    order = sorted(entries, key=lambda entry: (entry != "main", entry))
-    users: dict[tuple[str, ...], list[str]] = {}  # a variable has one row, unless its meaning differs by entry point
-    for entry in order:
-        for key, option in flattened(entries[entry].get("options") or {}):
-            row = (code(key), type_of(option), role_default(key, option, defaults), meaning(option))
-            users.setdefault(row, []).append(entry)
     does = [
         (code(entry), f"{prose(entries[entry]['short_description'])}. {prose(entries[entry].get('description', ''))}")
-        for entry in order
+        for entry in sorted(entries.keys() - {VARIABLES}, key=lambda entry: (entry != "main", entry))
     ]
-    rows = [(*row, "all" if used == order else ", ".join(used)) for row, used in sorted(users.items())]
+    variables = {key: option for entry in entries.values() for key, option in (entry.get("options") or {}).items()}
     return page(
         f"# {COLLECTION}.{name} (role)",
         summary,
         section("Entry points", table(("`tasks_from`", "Does"), does)),
-        section("Variables", table(("Variable", "Type", "Default", "Meaning", "Entry points"), rows) if rows else ""),
+        section("Variables", option_table("Variable", variables)),
     )
 
 
@@ -90,13 +75,20 @@ def role_readme(name: str, summary: str) -> str:
 
 
 def documentation() -> dict[str, Json]:
-    """Each kind's plugins by short name."""
-    dump = json.loads(run("ansible-doc", "--metadata-dump", COLLECTION, remedy="Correct that documentation."))["all"]
+    """Each kind's public plugins by short name. A private one starts with `_`, and needs no documentation."""
+    command = ("ansible-doc", "--metadata-dump", "--no-fail-on-errors", COLLECTION)
+    dump = json.loads(run(*command, remedy="Correct that documentation."))["all"]
     prefix = f"{COLLECTION}."
     found: dict[str, Json] = {
-        kind: {key.removeprefix(prefix): doc for key, doc in sorted(dump[kind].items()) if key.startswith(prefix)}
+        kind: {
+            key.removeprefix(prefix): doc
+            for key, doc in sorted(dump[kind].items())
+            if key.startswith(prefix) and not key.startswith(f"{prefix}_")
+        }
         for kind in (*TITLES, "role")
     }
+    if errors := [f"{name}: {doc['error']}" for docs in found.values() for name, doc in docs.items() if "error" in doc]:
+        raise PackagingError("\n".join([*errors, "Correct that documentation."]))
     if not found["module"]:
         raise PackagingError(f"ansible-doc does not find {COLLECTION}. Run `make reference`.")
     return found
@@ -110,14 +102,18 @@ def files() -> dict[str, str]:
         built[f"{FOLDER}/role/{name}.md"] = role_page(name, summary, role["entry_points"])
         built[f"roles/{name}/README.md"] = role_readme(name, summary)
         roles.append((f"[{name}](role/{name}.md)", summary))
-    index = [section("Roles", table(("Name", "Does"), roles))]
+    lists = []
+    for name, (title, holds, blocks) in content_pages.PAGES.items():
+        built[f"{FOLDER}/{name}"] = page(f"# {title}", *blocks())
+        lists.append((f"[{title}]({name})", holds))
+    index = [table(("Page", "Lists"), lists), section("Roles", table(("Name", "Does"), roles))]
     for kind, title in TITLES.items():
         rows = []
         for name, plugin in docs[kind].items():
             built[f"{FOLDER}/{kind}/{name}.md"] = plugin_page(kind, name, plugin)
             rows.append((f"[{name}]({kind}/{name}.md)", prose(plugin["doc"]["short_description"])))
         index.append(section(title, table(("Name", "Does"), rows)))
-    built[f"{FOLDER}/README.md"] = page("# Reference", f"Each name is under `{COLLECTION}`.", *index)
+    built[f"{FOLDER}/README.md"] = page("# Reference", f"Each role and plugin is under `{COLLECTION}`.", *index)
     return built
 
 

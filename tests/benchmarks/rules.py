@@ -25,7 +25,7 @@ from pathlib import Path
 import requests
 import yaml
 
-from content.check import SOURCES, write_rules
+from content.check import LIBRARY, write_rules
 from tests.benchmarks import remote_write
 from tests.benchmarks.rule_fleet import ALL_EXPORTERS, EXPORTERS
 from tests.benchmarks.rule_questions import questions
@@ -45,7 +45,7 @@ STEP = 15  # Grafana's for that range, unless the data source is given a longer 
 def one_group(folder):
     """All rules in a row, so that their times add up and do not include waiting for each other."""
     paths = write_rules(
-        folder, sorted(SOURCES.rule_names(), key=lambda name: (name.startswith(("alerts", "job")), name))
+        folder, sorted(LIBRARY.rule_names(), key=lambda name: (name.startswith(("alerts", "job")), name))
     )
     groups = [group for path in paths for group in yaml.safe_load(path.read_text())["groups"]]
     rules = [rule for group in groups for rule in group["rules"]]

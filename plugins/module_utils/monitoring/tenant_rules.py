@@ -1,4 +1,4 @@
-"""The recording rules that tell Prometheus whose each VF is. content/rules/tenants.yml reads their result."""
+"""The recording rules that tell Prometheus whose each VF is. The shipped tenants.yml reads their result."""
 
 from __future__ import annotations
 

@@ -10,9 +10,9 @@ from typing import Any
 from ...module_utils.errors import InvalidInput, TelemetryError
 from ...module_utils.kube.client import Json
 from ...module_utils.monitoring import dashboards, rules
-from ...module_utils.monitoring.library import Library
-from ...module_utils.monitoring.parameters import render, resolve
 from . import alert_labels, windows
+from .library import Library
+from .parameters import render, resolve
 
 KINDS = ("rules", "alerts", "dashboards")
 OPTIONS: dict[str, Any] = {

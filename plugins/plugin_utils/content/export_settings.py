@@ -9,12 +9,13 @@ from typing import Any
 
 from ...module_utils.errors import InvalidInput
 from ...module_utils.kube.client import Json
-from ...module_utils.monitoring.library import Library, load_yaml
-from ...module_utils.monitoring.parameters import PLACEHOLDER, resolve
 from ...module_utils.monitoring.scrape.scrape_jobs import TI_JOB
+from ...module_utils.monitoring.yaml_text import load_yaml
 from ..plain import plain
 from . import bundle, exported
 from .export_folder import Export, Files
+from .library import Library
+from .parameters import PLACEHOLDER, resolve
 
 DEFAULTS: Json = {
     "prometheus_version": 3,

@@ -1,9 +1,9 @@
-"""Where the controller finds the built rules and dashboards."""
+"""Where the controller finds the shipped rules and dashboards."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from ...module_utils.monitoring.library import Library
+from .library import Library
 
 LIBRARY = Library(Path(__file__).parents[3] / "roles" / "monitoring" / "files")

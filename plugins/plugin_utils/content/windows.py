@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils.errors import InvalidInput
-from ...module_utils.monitoring.parameters import seconds
+from .parameters import seconds
 
 # For each kind of scrape: its name in a message, and the widest window that its rates are read over.
 SCRAPES = {

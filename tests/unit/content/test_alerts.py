@@ -5,11 +5,13 @@ import re
 
 import pytest
 
-from content import alert_tables, check
-from plugins.module_utils.monitoring.library import read_yaml
+from content import check
+from plugins.plugin_utils.content.library import read_yaml
+from plugins.plugin_utils.content.shipped import LIBRARY
+from tests.manual import DOCS
 
-PAGE = alert_tables.PAGE
-every_alert = pytest.mark.parametrize("rule", alert_tables.alerts(), ids=lambda rule: rule["alert"])
+ALERTS = [rule for name in LIBRARY.rule_names() for rule in LIBRARY.rules(name) if "alert" in rule]
+every_alert = pytest.mark.parametrize("rule", ALERTS, ids=lambda rule: rule["alert"])
 
 
 @functools.cache
@@ -39,7 +41,7 @@ def test_links_to_its_own_runbook_section(rule):
     link = re.fullmatch(r"\$\{runbook_base\}/([\w-]+\.md)#(\w+)", rule["annotations"]["runbook_url"])
     assert link
     assert link[2] == rule["alert"].lower()
-    runbook = (PAGE.parent / "runbooks" / link[1]).read_text("utf-8")
+    runbook = (DOCS / "runbooks" / link[1]).read_text("utf-8")
     assert re.search(rf"^## {rule['alert']}\n+[^#\n]", runbook, re.MULTILINE)
 
 
@@ -48,17 +50,18 @@ def test_a_promtool_test_expects_it_to_fire(rule):
     assert rule["alert"] in expected_to_fire()
 
 
-@every_alert
-def test_the_page_says_what_it_means(rule):
-    assert re.search(rf"^\| \[{rule['alert']}\].*[^\s|] \|$", PAGE.read_text("utf-8"), re.MULTILINE)
+@pytest.mark.parametrize("name", LIBRARY.rule_names())
+def test_each_alert_and_recorded_metric_is_described_once_and_nothing_else(name):
+    rules, described = LIBRARY.rules(name), LIBRARY.description(name)
+    alerts, metrics = described.get("alerts", {}), described.get("metrics", {})
+    assert set(alerts) == {rule["alert"] for rule in rules if "alert" in rule}
+    recorded = sorted({rule["record"] for rule in rules if "record" in rule})
+    assert sorted([*metrics, *described.get("intermediate", [])]) == recorded
+    assert all(alerts.values())
+    assert all(metric["meaning"] and metric["unit"] and metric["labels"] for metric in metrics.values())
 
 
 def test_no_runbook_section_has_lost_its_alert():
-    runbooks = "\n".join(path.read_text("utf-8") for path in PAGE.parent.glob("runbooks/*.md"))
+    runbooks = "\n".join(path.read_text("utf-8") for path in DOCS.glob("runbooks/*.md"))
     sections = re.findall(r"^## (Aifabric\w+)$", runbooks, re.MULTILINE)
-    assert sorted(sections) == sorted({rule["alert"] for rule in alert_tables.alerts()})
-
-
-def test_the_tables_match_the_rules_and_parameters():
-    page = PAGE.read_text("utf-8")
-    assert page == alert_tables.with_current_tables(page), "Run python -m content.alert_tables."
+    assert sorted(sections) == sorted({rule["alert"] for rule in ALERTS})

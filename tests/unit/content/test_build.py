@@ -10,8 +10,8 @@ def test_the_build_is_deterministic():
 
 
 def test_changed_missing_and_leftover_files_are_found_and_repaired(tmp_path):
-    built = {"rules/a.yml": "a", "rules/b.yml": "b", "dashboards/c.json": "c"}
-    build.write(tmp_path, {"rules/a.yml": "older", "dashboards/c.json": "c", "parameters/gone.yml": "x"})
-    assert build.stale(tmp_path, built) == ["parameters/gone.yml", "rules/a.yml", "rules/b.yml"]
+    built = {"a.json": "a", "b.json": "b", "c.json": "c"}
+    build.write(tmp_path, {"a.json": "older", "c.json": "c", "gone.json": "x"})
+    assert build.stale(tmp_path, built) == ["a.json", "b.json", "gone.json"]
     build.write(tmp_path, built)
-    assert {str(path.relative_to(tmp_path)): path.read_text() for path in tmp_path.glob("*/*")} == built
+    assert {str(path.relative_to(tmp_path)): path.read_text() for path in tmp_path.glob("*")} == built

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TelemetryError
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring import rules as rule_objects
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.library import Library
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.parameters import Parameter, seconds
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import bundle
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.library import Library
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.parameters import Parameter, seconds
 
 ABOUT = {"description": "Synthetic.", "source": "ours"}
 LIMIT = {"default": 5, "kind": "number", "min": 0, "max": 100, **ABOUT}

@@ -6,15 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.library import read_yaml
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape import exporter_settings
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.scrape.exporters import DCGM
-from content.check import SOURCES, write_rules
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.library import read_yaml
+from content.check import LIBRARY, write_rules
 from content.dashboards import ALL
 from tests import dashboard_queries
 from tests.lab.exporters.dcgm import SINCE_4_9
 
-FIELD_LIST = SOURCES.root.parent / "roles/monitoring/files/dcgm-metrics.csv"
+FIELD_LIST = LIBRARY.root / "dcgm-metrics.csv"
 FIELD = re.compile(r"DCGM_(?:FI|EXP)_[A-Z0-9_]*[A-Z0-9]\b")
 EVENTS = "DCGM_EXP_CLOCK_EVENTS_COUNT"
 # No name for the reasons of a slowdown is taken by every release.
@@ -43,7 +43,7 @@ def test_no_field_stops_a_release():
 
 
 def rule_queries(folder):
-    paths = write_rules(folder, SOURCES.rule_names())
+    paths = write_rules(folder, LIBRARY.rule_names())
     return [rule["expr"] for path in paths for group in read_yaml(path)["groups"] for rule in group["rules"]]
 
 

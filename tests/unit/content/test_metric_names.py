@@ -42,7 +42,7 @@ def unknown(expr, known):
 
 @pytest.fixture(scope="module")
 def rules(tmp_path_factory):
-    paths = check.write_rules(tmp_path_factory.mktemp("rules"), check.SOURCES.rule_names())
+    paths = check.write_rules(tmp_path_factory.mktemp("rules"), check.LIBRARY.rule_names())
     return [rule for path in paths for group in yaml.safe_load(path.read_text())["groups"] for rule in group["rules"]]
 
 
@@ -59,7 +59,7 @@ def test_rules_name_only_known_metrics(rules, known):
 
 @pytest.mark.parametrize("stem", dashboards.ALL)
 def test_dashboards_name_only_known_metrics(stem, known):
-    model = json.loads((build.OUTPUT / "dashboards" / f"{stem}.json").read_text())
+    model = json.loads((build.OUTPUT / f"{stem}.json").read_text())
     queries = list(dashboard_queries.queries(model, dict.fromkeys(dashboard_queries.variables(model), "any")))
     faults = [(query.title, unknown(query.expr, known)) for query in queries]
     assert queries

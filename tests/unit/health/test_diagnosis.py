@@ -33,8 +33,8 @@ def links(health, name):
     return next(each["links"] for each in tis + health["dpus"] if each["name"] == name)
 
 
-def test_the_manual_lists_every_code_with_its_link():
-    rows = re.findall(r"^\| `(\w+)` \| [^|]+ \| `(\w+)` \|", (ROOT / "docs/verify.md").read_text(), re.M)
+def test_the_reference_lists_every_code_with_its_link():
+    rows = re.findall(r"^\| `(\w+)` \| [^|]+ \| `(\w+)` \|", (ROOT / "docs/reference/fault-codes.md").read_text(), re.M)
     assert dict(rows) == {name: code.link for name, code in CODES.items()}
 
 

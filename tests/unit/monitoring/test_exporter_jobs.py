@@ -197,7 +197,7 @@ def test_a_warning_names_the_setting_that_is_off(objects, setting):
 
 
 def test_the_fields_that_a_warning_asks_for_are_read_by_a_rule():
-    rules = "".join(path.read_text() for path in (ROOT / "content/rules").glob("*.yml"))
+    rules = "".join(path.read_text() for path in (ROOT / "roles/monitoring/files/rules").glob("*.yml"))
     assert set(exporter_settings.EXTRA_DCGM_FIELDS) <= set(re.findall(r"DCGM_\w+", rules))
 
 

@@ -11,7 +11,7 @@ from ...addresses import host_port, is_loopback
 from ...errors import TelemetryError
 from ...http import HttpClient, Reply
 from ...kube.client import Json, dig
-from ..library import load_yaml
+from ..yaml_text import load_yaml
 from .client import Prometheus
 
 STATUS = "/api/v2/status"

@@ -7,8 +7,8 @@ import re
 
 from ...errors import listing
 from ...kube.client import Forbidden, Json, Kube, dig
-from ..library import load_yaml
 from ..objects import CONFIG_MAPS, namespace_of
+from ..yaml_text import load_yaml
 from .exporters import DCGM, SPIDERPOOL, Installation, pod_labels, pod_of
 
 FIELD_LIST = "roles/monitoring/files/dcgm-metrics.csv"

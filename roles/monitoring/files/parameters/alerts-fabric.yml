@@ -1,4 +1,3 @@
-# Built from content/parameters/alerts-fabric.yml by `python -m content.build`. Edit that file.
 ---
 link_down_for:
   default: 4m

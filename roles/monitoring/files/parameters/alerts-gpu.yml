@@ -1,4 +1,3 @@
-# Built from content/parameters/alerts-gpu.yml by `python -m content.build`. Edit that file.
 ---
 gpu_slowdown_for:
   default: 5m

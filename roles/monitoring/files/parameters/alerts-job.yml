@@ -1,4 +1,3 @@
-# Built from content/parameters/alerts-job.yml by `python -m content.build`. Edit that file.
 ---
 straggler_lag:
   default: 0.25

@@ -1,4 +1,3 @@
-# Built from content/parameters/alerts-monitoring.yml by `python -m content.build`. Edit that file.
 ---
 collector_fault_for:
   default: 10m

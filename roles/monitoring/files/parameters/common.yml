@@ -1,4 +1,3 @@
-# Built from content/parameters/common.yml by `python -m content.build`. Edit that file.
 ---
 evaluation_interval:
   default: 1m

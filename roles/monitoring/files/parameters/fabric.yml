@@ -1,4 +1,3 @@
-# Built from content/parameters/fabric.yml by `python -m content.build`. Edit that file.
 ---
 ti_data_counter_bytes:
   default: 1

@@ -1,4 +1,3 @@
-# Built from content/parameters/gpu.yml by `python -m content.build`. Edit that file.
 ---
 gpu_idle_utilisation:
   default: 0.05

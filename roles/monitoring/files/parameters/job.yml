@@ -1,4 +1,3 @@
-# Built from content/parameters/job.yml by `python -m content.build`. Edit that file.
 ---
 straggler_min_pods:
   default: 3

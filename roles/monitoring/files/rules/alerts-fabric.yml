@@ -1,4 +1,3 @@
-# Built from content/rules/alerts-fabric.yml by `python -m content.build`. Edit that file.
 ---
 # Three steps: find the ports that have a fault, gather faults that began together into waves, and alert once for a
 # large wave or else once for each place. Only the first step reads the fleet.

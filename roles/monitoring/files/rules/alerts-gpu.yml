@@ -1,4 +1,3 @@
-# Built from content/rules/alerts-gpu.yml by `python -m content.build`. Edit that file.
 ---
 # Every alert here needs a series from a live exporter, so a dead host raises none of them.
 groups:

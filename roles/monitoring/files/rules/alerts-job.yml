@@ -1,4 +1,3 @@
-# Built from content/rules/alerts-job.yml by `python -m content.build`. Edit that file.
 ---
 groups:
   - name: aifabric-alerts-job

@@ -1,4 +1,3 @@
-# Built from content/rules/alerts-monitoring.yml by `python -m content.build`. Edit that file.
 ---
 # A collector is a DPU's DTS or a TI. Faults are gathered by host, and a host has only its gravest one. Hosts whose
 # fault began together form a wave, which alerts once.

@@ -1,6 +1,5 @@
-# Built from content/rules/fabric.yml by `python -m content.build`. Edit that file.
 ---
-# One vocabulary for ports, whichever exporter reports them: see docs/fabric-metrics.md.
+# One vocabulary for ports, whichever exporter reports them: see docs/reference/metrics.md.
 # It is one group because the order matters: later rules read the results of earlier ones.
 # label_replace(x, "label", "value", "", "") sets a constant label.
 # Reading a series costs about as much as each `or`, join or label_replace that it then passes through, and aggregations

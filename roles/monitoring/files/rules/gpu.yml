@@ -1,6 +1,5 @@
-# Built from content/rules/gpu.yml by `python -m content.build`. Edit that file.
 ---
-# GPU use from the DCGM exporter. docs/gpu-metrics.md explains each name.
+# GPU use from the DCGM exporter. docs/reference/metrics.md explains each name.
 # A "unit" is a whole card or one MIG slice: (node, gpu, gpu_uuid, GPU_I_ID).
 groups:
   - name: aifabric-gpu

@@ -1,7 +1,6 @@
-# Built from content/rules/job.yml by `python -m content.build`. Edit that file.
 ---
 # Which pod holds its workload back. In synchronous training all pods wait for the slowest, so their traffic and GPU use
-# fall together; the state of each pod's physical ports is what still differs. docs/gpu-metrics.md has the formula.
+# fall together; the state of each pod's physical ports is what still differs. docs/reference/metrics.md has the formula.
 groups:
   - name: aifabric-job
     interval: ${evaluation_interval}

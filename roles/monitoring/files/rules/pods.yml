@@ -1,6 +1,5 @@
-# Built from content/rules/pods.yml by `python -m content.build`. Edit that file.
 ---
-# RDMA traffic by pod and workload. Only Spiderpool knows which pod holds a device: see docs/fabric-metrics.md.
+# RDMA traffic by pod and workload. Only Spiderpool knows which pod holds a device: see docs/reference/metrics.md.
 groups:
   - name: aifabric-pods
     interval: ${evaluation_interval}

@@ -1,4 +1,3 @@
-# Built from content/rules/tenants.yml by `python -m content.build`. Edit that file.
 ---
 # Traffic by tenant and V-Net: see docs/tenants.md. The module monitoring_tenants writes vf:aifabric_tenant:info.
 # DTS counts at the VF's representor, which receives what the tenant transmits. So every direction is turned round.

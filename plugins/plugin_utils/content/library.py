@@ -1,4 +1,4 @@
-"""Reads a folder of rule templates, their parameters and dashboards."""
+"""Reads a folder of rule templates, their parameters and descriptions, and dashboards."""
 
 from __future__ import annotations
 
@@ -7,15 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import TelemetryError, require_library
-from .parameters import Parameter
+import yaml
 
-try:
-    import yaml
-except ImportError as error:
-    YAML_ERROR: ImportError | None = error
-else:
-    YAML_ERROR = None
+from ...module_utils.errors import TelemetryError
+from ...module_utils.monitoring.yaml_text import load_yaml
+from .parameters import Parameter
 
 
 @dataclass(frozen=True)
@@ -37,6 +33,13 @@ class Library:
     def rule_file(self, name: str) -> Any:
         return read_yaml(self.root / "rules" / f"{name}.yml")
 
+    def rules(self, name: str) -> list[dict[str, Any]]:
+        return [rule for group in self.rule_file(name)["groups"] for rule in group["rules"]]
+
+    def description(self, name: str) -> Any:
+        """What the alerts and recorded metrics of one rule file mean."""
+        return read_yaml(self.root / "descriptions" / f"{name}.yml")
+
     def dashboards(self) -> dict[str, str]:
         return {path.stem: path.read_text("utf-8") for path in sorted(self.root.glob("dashboards/*.json"))}
 
@@ -48,17 +51,8 @@ def read_yaml(path: Path) -> Any:
         raise TelemetryError(f"{path} is not YAML: {error}") from None
 
 
-def load_yaml(text: str) -> Any:
-    require_library("PyYAML", YAML_ERROR)
-    try:
-        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.YAMLError as error:
-        raise ValueError(str(error)) from None
-
-
 def dump_yaml(document: Any) -> str:
     """Text of several lines, such as an expression, stays readable as a block."""
-    require_library("PyYAML", YAML_ERROR)
 
     class Dumper(yaml.SafeDumper):
         def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:

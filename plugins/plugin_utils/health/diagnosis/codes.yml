@@ -1,0 +1,331 @@
+---
+# A report shows `link` and `remedy`. `make reference` writes all fields to docs/reference/fault-codes.md.
+host_unreachable:
+  chains: [ti]
+  link: host
+  subject: Host
+  meaning: Ansible cannot connect. The host's links are unknown.
+  remedy: Check the host's power, network and SSH; if it is gone for good, retire it.
+  command: '`ansible HOST -m ping`, to test'
+host_failed:
+  chains: [any]
+  link: host
+  subject: Host
+  meaning: The host failed earlier in this `site` run.
+  remedy: Mend what its failed task says, and run again.
+  command: '`site --limit HOST`'
+disk_full:
+  chains: [ti]
+  link: host
+  subject: Host
+  meaning: The disk of the data root or of a TI's data has no inode left, or less than 64 MB and 1% free.
+  remedy: Free space on that disk, or give the data a larger one.
+  command: '`df -h` on the host, to look'
+hca_missing:
+  chains: [ti]
+  link: hca
+  subject: '`host:port`'
+  meaning: The host has no such HCA.
+  remedy: Load the driver, or correct the HCA in the inventory.
+  command: '`ibstat` on the host, to look'
+hca_down:
+  chains: [ti]
+  link: hca
+  subject: '`host:port`'
+  meaning: No port of the HCA is active InfiniBand.
+  remedy: Check the cable, the link type and the subnet manager.
+  command: '`ibstat` on the host, to look'
+engine_down:
+  chains: [ti]
+  link: container
+  subject: Host
+  meaning: The Docker engine does not answer.
+  remedy: Start the Docker engine, or install one.
+  command: '`systemctl start docker` on the host'
+container_missing:
+  chains: [ti]
+  link: container
+  subject: '`host:port`'
+  meaning: The TI is not deployed.
+  remedy: Deploy the TI.
+  command: '`managed_telemetry --limit HOST`'
+container_stopped:
+  chains: [ti]
+  link: container
+  subject: '`host:port`'
+  meaning: The container or bring-up process does not run.
+  remedy: Start the TI again.
+  command: '`managed_telemetry --limit HOST`'
+container_wrong_hca:
+  chains: [ti]
+  link: container
+  subject: '`host:port`'
+  meaning: It collects from another HCA than the inventory's.
+  remedy: Deploy the TI again.
+  command: '`managed_telemetry --limit HOST`'
+port_silent:
+  chains: [ti]
+  link: port
+  subject: '`host:port`'
+  meaning: It runs, and its port does not answer on its own host.
+  remedy: Read the TI's log, and restart it.
+  command: Restart the TI
+port_empty:
+  chains: [ti]
+  link: port
+  subject: '`host:port`'
+  meaning: It answers without samples, and is not paused.
+  remedy: Read the TI's log, and restart it.
+  command: Restart the TI
+member_missing:
+  chains: [ti]
+  link: member
+  subject: '`host:port`'
+  meaning: UTM does not list it.
+  remedy: Register the TI with UTM.
+  command: '`managed_telemetry --limit HOST`'
+member_down:
+  chains: [ti]
+  link: member
+  subject: '`host:port`'
+  meaning: It serves, and UTM lists it as down.
+  remedy: Let UTM reach the TI's port, or correct ufm_telemetry_address.
+  command: 'None: open the way from UTM'
+left_paused:
+  chains: [ti]
+  link: member
+  subject: '`host:port`'
+  meaning: It is paused, and its host's record of an unfinished run says that it should run.
+  remedy: Unless that run is still going on, deploy again, which resumes the TI.
+  command: '`managed_telemetry --limit HOST`'
+target_missing:
+  chains: [ti, dpu]
+  link: target
+  subject: '`host:port`, DPU'
+  meaning: Prometheus has no target for it.
+  remedy: Add it to Prometheus's scrape job.
+  command: '`managed_telemetry --limit HOST` for a TI, `dpu_monitoring` for a DPU'
+target_down:
+  chains: [ti, dpu]
+  link: target
+  subject: '`host:port`, DPU'
+  meaning: Prometheus's scrape fails.
+  remedy: Check that it runs, and that no firewall keeps Prometheus from its port.
+  command: 'None: open the way, or mend DTS'
+sample_missing:
+  chains: [ti, dpu, exporter]
+  link: sample
+  subject: '`host:port`, DPU, `exporter@node`'
+  meaning: The scrape succeeds and brings no sample.
+  remedy: Read the collector's log, and restart it.
+  command: Restart the TI
+sample_stale:
+  chains: [ti, dpu, exporter]
+  link: sample
+  subject: '`host:port`, DPU, `exporter@node`'
+  meaning: No sample is younger than `monitoring_max_age`.
+  remedy: Check the collector's clock, and restart it.
+  command: Restart the TI
+utm_down:
+  chains: [utm]
+  link: utm
+  subject: URL
+  meaning: UTM does not answer.
+  remedy: Start UTM and register the TIs again, or let this controller reach it.
+  command: '`managed_telemetry`, which also registers the TIs again'
+utm_refused:
+  chains: [utm]
+  link: utm
+  subject: URL
+  meaning: UTM refuses the login, or its reply is not understood.
+  remedy: Correct utm_url, the login or utm_status_query.
+  command: 'None: correct the variables'
+all_paused:
+  chains: [utm]
+  link: coverage
+  subject: URL
+  meaning: Every TI is paused.
+  remedy: Resume the TIs.
+  command: '`maintenance -e telemetry_maintenance=resume`'
+coverage_none:
+  chains: [utm]
+  link: coverage
+  subject: URL
+  meaning: A managed group collects no port.
+  remedy: Resume or deploy a TI of the group; if one runs, read its log and UTM's.
+  command: 'None: resume or deploy a TI, or read the logs'
+coverage_short:
+  chains: [utm]
+  link: coverage
+  subject: URL
+  meaning: A managed group collects far less than the fabric.
+  remedy: Resume the group's TIs or add some, and read their logs and UTM's.
+  command: 'None: the same'
+kubernetes_down:
+  chains: [dpu, prometheus]
+  link: kubernetes
+  subject: Placeholder
+  meaning: The API server does not answer.
+  remedy: Bring the API server back, or correct its address.
+  command: '`kubectl cluster-info`, to test'
+kubernetes_refused:
+  chains: [dpu, prometheus]
+  link: kubernetes
+  subject: Placeholder
+  meaning: The credentials are refused, or lack a right.
+  remedy: Correct the credentials, or grant the rights of rbac/verify.yml.
+  command: 'None: correct them'
+dts_missing:
+  chains: [dpu]
+  link: endpoint
+  subject: Placeholder
+  meaning: The cluster has no DPF or no DTS.
+  remedy: Deploy DTS with DPF, or correct dts_namespace and dts_name.
+  command: 'None: deploy DTS with DPF'
+dts_not_exposed:
+  chains: [dpu]
+  link: endpoint
+  subject: Placeholder
+  meaning: DTS has no metrics port.
+  remedy: Expose the metrics port of DTS.
+  command: '`dpu_monitoring`'
+dpus_missing:
+  chains: [dpu]
+  link: dpu
+  subject: Placeholder
+  meaning: DPF lists no DPU.
+  remedy: Let DPF provision the DPUs.
+  command: '`kubectl get dpus`, to look'
+dpu_not_ready:
+  chains: [dpu]
+  link: dpu
+  subject: DPU
+  meaning: DPF's DPU object is not `Ready`, and the DPU delivers nothing.
+  remedy: Mend what the DPU object's conditions say.
+  command: '`kubectl describe dpu`, to look'
+endpoint_missing:
+  chains: [dpu]
+  link: endpoint
+  subject: DPU
+  meaning: No EndpointSlice of DTS lists it.
+  remedy: Check that the pod of DTS runs on the DPU.
+  command: '`kubectl describe dpuservice`, to look'
+dns_down:
+  chains: [dpu]
+  link: dns
+  subject: Placeholder
+  meaning: The nameserver fails, or does not answer.
+  remedy: Check the cluster's DNS, and dts_nameserver.
+  command: '`dig`, to test'
+dns_missing:
+  chains: [dpu]
+  link: dns
+  subject: DPU
+  meaning: The SRV records lack it.
+  remedy: Check that the cluster's DNS is healthy, and that it is this cluster's.
+  command: '`dig`, to test'
+exporter_missing:
+  chains: [exporter]
+  link: target
+  subject: Exporter
+  meaning: Its job has no target.
+  remedy: Start its pods, or leave it out of monitoring_exporters.
+  command: 'None: start its pods'
+exporter_down:
+  chains: [exporter]
+  link: target
+  subject: '`exporter@node`'
+  meaning: Prometheus's scrape fails.
+  remedy: Read the exporter's log and restart it, or open Prometheus's way to its port.
+  command: 'None: restart it, or open the way'
+exporter_unread:
+  chains: [exporter]
+  link: read
+  subject: '`exporter@node`'
+  meaning: Our rules find no GPU or port in its samples.
+  remedy: Change that setting, or leave the exporter out of monitoring_exporters.
+  command: 'None: the detail names the setting'
+stack_missing:
+  chains: [prometheus]
+  link: prometheus
+  subject: Placeholder
+  meaning: The cluster has no such Prometheus.
+  remedy: Install the monitoring stack.
+  command: '`dpu_monitoring`'
+prometheus_down:
+  chains: [prometheus]
+  link: prometheus
+  subject: Placeholder or URL
+  meaning: Prometheus does not answer.
+  remedy: Check Prometheus's pod or service, and its volume.
+  command: '`kubectl describe pods`, to look'
+prometheus_refused:
+  chains: [prometheus]
+  link: prometheus
+  subject: Placeholder or URL
+  meaning: It refuses the token, or is no Prometheus.
+  remedy: Correct monitoring_prometheus_url, its token or the rights.
+  command: 'None: correct the variables'
+rules_missing:
+  chains: [rules]
+  link: loaded
+  subject: As Prometheus
+  meaning: Prometheus lacks rule groups that `monitoring_content` chooses.
+  remedy: Install them with dpu_monitoring or export, or name fewer in monitoring_content.
+  command: '`dpu_monitoring`. For your own Prometheus, `export`'
+rules_failing:
+  chains: [rules]
+  link: evaluating
+  subject: As Prometheus
+  meaning: Some of our rules fail, or are no longer evaluated.
+  remedy: Mend what the error says; Prometheus's page /rules shows each rule.
+  command: 'None: the detail has the error'
+rules_blind:
+  chains: [rules]
+  link: read
+  subject: As Prometheus
+  meaning: Our rules make no port of any TI's samples, or of any DPU's.
+  remedy: Let the collectors serve the counters and labels that docs/reference/metrics.md lists.
+  command: 'None: serve the expected counters'
+alert_firing:
+  chains: [alerts]
+  link: alerts
+  subject: Node, or as Prometheus
+  meaning: One of our critical alerts on the monitoring fires, and no other fault explains it.
+  remedy: Follow the alert's runbook.
+  command: 'None: follow its runbook'
+netris_down:
+  chains: [netris]
+  link: netris
+  subject: Placeholder
+  meaning: The controller does not answer.
+  remedy: Bring the controller back, or correct netris_dpu_url.
+  command: None
+netris_refused:
+  chains: [netris]
+  link: netris
+  subject: Placeholder
+  meaning: It refuses the login, or its reply is not understood.
+  remedy: Correct the login or the servers' names.
+  command: 'None: correct the variables'
+netris_unregistered:
+  chains: [netris]
+  link: netris
+  subject: '`dpuN@server`'
+  meaning: A DPU of `netris_dpu_servers` is not in Netris.
+  remedy: Describe it in netris_dpu_servers, and register it.
+  command: '`netris_dpus`'
+netris_no_heartbeat:
+  chains: [netris]
+  link: netris
+  subject: '`dpuN@server`'
+  meaning: The DPU's agent sends no heartbeat.
+  remedy: Check the DPU's agent and its management network.
+  command: 'None: start the agent'
+netris_unhealthy:
+  chains: [netris]
+  link: netris
+  subject: '`dpuN@server`'
+  meaning: Another of Netris's checks of the DPU fails.
+  remedy: Mend what Netris's check says.
+  command: 'None: the detail has the check'

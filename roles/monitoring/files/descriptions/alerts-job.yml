@@ -1,0 +1,3 @@
+---
+alerts:
+  AifabricPodStraggling: A pod lags the others of its job.

@@ -1,0 +1,128 @@
+---
+title: Ports, nodes and DPUs
+summary: Every RDMA port has the same names and units, whether DTS, a TI, Spiderpool or node_exporter reports
+  it. A counter that a source lacks gives no series, never a zero. `direction` is `receive` or `transmit`.
+metrics:
+  port:aifabric_bytes:rate:
+    meaning: A port's traffic, from all sources.
+    unit: bytes a second
+    labels: [exporter, node, device, port, direction]
+  port:aifabric_packets:rate:
+    meaning: A port's packets, from all sources.
+    unit: packets a second
+    labels: [exporter, node, device, port, direction]
+  port:aifabric_capacity_bytes:max:
+    meaning: A port's speed, from Spiderpool and node_exporter. DTS and TIs have it once `dts_port_gbps` or `ti_port_gbps`
+      is set.
+    unit: bytes a second
+    labels: [exporter, node, device, port]
+  port:aifabric_utilisation:ratio:
+    meaning: Traffic over speed, for ports with a capacity.
+    unit: 0 to 1
+    labels: [exporter, node, device, port, direction]
+  port:aifabric_link_up:max:
+    meaning: 1 when the link is active. From node_exporter, DTS, and TIs with `logical_state`.
+    unit: 0 or 1
+    labels: [exporter, node, device, port]
+  port:aifabric_bit_errors:ratio:
+    meaning: The bit error rate, from TIs with the slow counter set. `stage` is `raw` (before FEC), `effective`
+      (after it) or `symbol`.
+    unit: 0 to 1
+    labels: [exporter, node, device, port, stage]
+  port:aifabric_errors:rate:
+    meaning: A port's errors. The counters are listed below.
+    unit: events a second
+    labels: [exporter, node, device, port, counter]
+  port:aifabric_congestion:rate:
+    meaning: A port's signs of congestion. The counters are listed below.
+    unit: events a second
+    labels: [exporter, node, device, port, counter]
+  node:aifabric_bytes:rate:
+    meaning: The traffic of the ports that Spiderpool and node_exporter report.
+    unit: bytes a second
+    labels: [node, direction]
+  node:aifabric_utilisation:ratio:
+    meaning: Traffic over speed, for those of them that have a speed and are not down.
+    unit: 0 to 1
+    labels: [node, direction]
+  cluster:aifabric_bytes:rate:
+    meaning: The traffic of all nodes.
+    unit: bytes a second
+    labels: [direction]
+  dpu:aifabric_bytes:rate:
+    meaning: The traffic of a DPU's uplinks.
+    unit: bytes a second
+    labels: [dpu_instance, dpu, node, direction]
+  interface:aifabric_bytes:rate:
+    meaning: The traffic of each DPU interface. Do not add them, since traffic crosses several.
+    unit: bytes a second
+    labels: [dpu_instance, dpu, node, interface, direction]
+intermediate:
+  - hostname:aifabric_node:info
+  - function:aifabric_port:info
+  - function:aifabric_bytes:rate
+  - instance:aifabric_node:info
+  - device:aifabric_node:info
+  - dpu:aifabric_target:info
+notes: |
+  ```promql
+  topk(10, port:aifabric_bytes:rate{direction="transmit"}) * 8   # the busiest ports, in bit/s
+  pod_port:aifabric_bytes:rate and on (node, device) port:aifabric_errors:rate{counter="symbol"} > 0   # pods on bad links
+  ```
+
+  ### What names a port
+
+  | `exporter` | `node` | `device` | `port` |
+  |---|---|---|---|
+  | `spiderpool` | The target's `node` label, else the node known by that host name, else `node_name` | The PF's RDMA device | `1` |
+  | `node_exporter` | The same, then `nodename`, then the address in `instance` | The RDMA device; for pauses the interface | As reported |
+  | `dts` | The DPU's host, if known. Also `dpu` and `dpu_instance` | The uplink (`p0`, `p1`) for interface counters, the HCA for RDMA counters and link state | `1` |
+  | `ti` | None | The port GUID in lower case, without `0x` and leading zeros | `port_num` |
+
+  Join port series on `node`, `device` and `port`, not on `exporter`: one port's traffic may come from Spiderpool and its
+  link state from node_exporter.
+
+  ### Counters by source
+
+  | Family | `counter` | Spiderpool | node_exporter | DTS | TI |
+  |---|---|---|---|---|---|
+  | errors | `symbol`, `receive`, `link_downed`, `link_recovery`, `integrity`, `overrun` | | yes | yes | yes |
+  | errors | `discard_transmit` | yes | yes | yes | yes |
+  | errors | `discard_receive` | yes | some drivers | yes | |
+  | errors | `out_of_sequence`, `sequence`, `ack_timeout`, `retransmit` | yes | from 1.11 | yes | |
+  | congestion | `pause_receive`, `pause_transmit` (frames, all priorities) | yes | `--collector.ethtool` | yes | |
+  | congestion | `transmit_wait` (ticks) | | yes | yes | yes |
+  | congestion | `ecn_marked`, `cnp_sent`, `cnp_handled`, `cnp_ignored` | yes | from 1.11 | yes | |
+
+  ### What counts once
+
+  | Case | Result |
+  |---|---|
+  | A target is scraped twice | The larger rate |
+  | Two TIs hold a port, or spell its GUID differently | The larger rate |
+  | Spiderpool runs beside node_exporter | Spiderpool's counters, and node_exporter's for the rest. VFs are not ports |
+  | A PF and its VFs | Their sum, over the PF's speed, with old and new Spiderpool and on both ports of a card |
+  | A VF changes pods | Each pod keeps its own bytes, and the port has their sum |
+  | Two DTS revisions serve a DPU | One DPU, matched by name |
+  | DTS reports an uplink and its HCA | The uplink's traffic; the HCA's only where there is no Ethernet uplink |
+  | A DPU or a TI sees a host's port | A separate `port:` series, which node and cluster totals leave out |
+
+  ### Windows and scale factors
+
+  Pauses of DTS and node_exporter, and `interface:`, need a `rate_window` of two evaluation intervals.
+  `ti_rate_window` applies to TI errors, congestion and gauges, and to TI traffic with too few samples in
+  `rate_window`. To check `ti_data_counter_bytes`, compare one port with node_exporter.
+
+  ### Limits of port metrics
+
+  - A node needs `node_infiniband_state_id`, and a Spiderpool device its received unicast bytes, to be seen at all. DTS series
+    need a `dpu_instance` label. Host names must be unique.
+  - node_exporter cannot tell a VF from a port. Without Spiderpool, VFs on the host count as ports and add to capacity.
+  - Pod series need Spiderpool with RDMA in exclusive mode. A pod's rate climbs to its true value over its first window, and
+    ends when its VF is gone or its last samples leave the window.
+  - If a VF returns to the host within one window, its pod's packets and errors count twice for that window. Bytes do not.
+  - A TI's traffic is the rate between its last two samples. A stopped TI's ports keep it for `rate_window`, and fade out
+    over `ti_rate_window`.
+  - A host's or DPU's `transmit_wait` is missing once its counter has stopped at 32 bits. Clear the port's counters.
+  - DTS drops the counters of a port that is not active, so such a port may be missing instead of down.
+  - Our TI jobs put GUIDs in lower case. In a job of your own, a TI that writes capitals needs a `lowercase` metric relabeling of `port_guid`.
