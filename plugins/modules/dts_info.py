@@ -220,8 +220,8 @@ from ..module_utils.causes import blaming
 from ..module_utils.dpf.dns_clients import available_client
 from ..module_utils.dpf.finding import NoDts, read_cluster
 from ..module_utils.dpf.objects import NAMESPACE
+from ..module_utils.dpf.overview import read_overview
 from ..module_utils.dpf.srv import Resolver
-from ..module_utils.dpf.survey import survey
 from ..module_utils.dpf.targets import CLUSTER_DOMAIN, NoTargets, as_result, dns_name
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
@@ -254,7 +254,9 @@ def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
                 return {"services": [], "targets": [], "dpus": []}
             error.result["cause"] = "dts_missing"
             raise
-        found = survey(kube, params["namespace"], workloads, params["cluster_domain"], names=True, conditions=diagnose)
+        found = read_overview(
+            kube, params["namespace"], workloads, params["cluster_domain"], names=True, conditions=diagnose
+        )
     targets = as_result(found.targets, names=True)
     result = {"services": found.services, "targets": targets, "dpus": found.dpus, "warnings": found.warnings}
     return {**result, "conditions": found.conditions, "dpus_refused": found.dpus_refused} if diagnose else result

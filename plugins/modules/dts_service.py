@@ -113,7 +113,7 @@ pending:
 from typing import Any
 
 from ..module_utils.dpf.objects import NAMESPACE
-from ..module_utils.dpf.plan import Wanted
+from ..module_utils.dpf.plan import Exposure
 from ..module_utils.dpf.rollout import Rollout
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
@@ -134,7 +134,7 @@ OPTIONS = {
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     if params["port"] is not None and not 1 <= params["port"] <= 65535:
         raise InvalidInput(f"port is {params['port']}. Give a port from 1 to 65535, or leave it out.")
-    wanted = Wanted(params["state"] == "present", params["port"], params["allow_node_effect"])
+    wanted = Exposure(params["state"] == "present", params["port"], params["allow_node_effect"])
     rollout = Rollout(Kube(params, params["timeout"]), params["namespace"], params["name"], wanted)
     return rollout.run(wait=params["wait"], wait_timeout=params["wait_timeout"], check_mode=check_mode)
 

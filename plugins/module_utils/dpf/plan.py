@@ -28,14 +28,14 @@ from .objects import (
     settings,
     title,
 )
-from .ports import Ports, Refused
+from .ports import PortRefused, Ports
 
 _SAVED_VALUES = {"true": True, "false": False, "unset": None}
 _NO_EFFECT = "No host is drained."
 
 
 @dataclass(frozen=True)
-class Wanted:
+class Exposure:
     present: bool = True
     port: int | None = None
     allow_node_effect: bool = False
@@ -45,7 +45,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Change:
+class OwnerPatch:
     owner: Json
     patch: Json
     effect: str = _NO_EFFECT
@@ -98,7 +98,7 @@ def why_not_applied(owner: Json, users: list[Workload]) -> str | None:
     return None
 
 
-def plan(owner: Json, users: list[Workload], wanted: Wanted) -> Change | None:
+def plan(owner: Json, users: list[Workload], wanted: Exposure) -> OwnerPatch | None:
     target = wanted.ports_of(owner, users)
     if target.value != config_ports(owner):
         return _move_ports(owner, users, target, wanted)
@@ -106,35 +106,35 @@ def plan(owner: Json, users: list[Workload], wanted: Wanted) -> Change | None:
     if is_held(owner) and why_not_applied(owner, users) is None:
         change = release(owner)
     elif is_held(owner) and applies_node_effect(owner) and not wanted.allow_node_effect:
-        change = Change(owner, _hold(owner))  # someone turned it back on too soon
+        change = OwnerPatch(owner, _hold(owner))  # someone turned it back on too soon
     if target.added != annotation(owner, ADDED):  # someone else has removed our port
         patch = change.patch if change else {}
-        change = Change(owner, _joined(patch, _annotations({ADDED: target.added})))
+        change = OwnerPatch(owner, _joined(patch, _annotations({ADDED: target.added})))
     return change
 
 
-def release(owner: Json) -> Change:
+def release(owner: Json) -> OwnerPatch:
     """Puts the user's applyNodeEffect back. That alone starts no rollout."""
     ours = (SAVED_POLICY, STALE_VERSIONS)
     patch = _annotations({key: None for key in ours if annotation(owner, key) is not None})
     saved = annotation(owner, SAVED_POLICY)
     if saved not in _SAVED_VALUES:
-        raise Refused(
+        raise PortRefused(
             f"The annotation {SAVED_POLICY} of {title(owner)} is {saved!r}. "
             "Set it to the applyNodeEffect that you want back: true or false."
         )
     if policy(owner) is False:
         patch["spec"] = {"upgradePolicy": {"applyNodeEffect": _SAVED_VALUES[saved]}}
-    return Change(owner, patch)
+    return OwnerPatch(owner, patch)
 
 
-def _move_ports(owner: Json, users: list[Workload], target: Ports, wanted: Wanted) -> Change:
+def _move_ports(owner: Json, users: list[Workload], target: Ports, wanted: Exposure) -> OwnerPatch:
     patch = {"spec": _ports_patch(owner, target)}
     if target.added != annotation(owner, ADDED):
         patch = _joined(patch, _annotations({ADDED: target.added}))
     revived = _revived(users, target)
     if revived and not wanted.allow_node_effect:
-        raise Refused(
+        raise PortRefused(
             f"DPF is still rolling out DTS, and this change could take it back to the older {title(revived)}, which "
             "applies the node effect whatever applyNodeEffect says. Run again once DPF has removed that revision, "
             "or set allow_node_effect."
@@ -142,10 +142,10 @@ def _move_ports(owner: Json, users: list[Workload], target: Ports, wanted: Wante
     if wanted.allow_node_effect and (applies_node_effect(owner) or revived):
         effects = {f"DPUDeployment {workload.deployment}: {_effect_name(workload)}" for workload in users}
         effect = f"DPF makes a new revision and applies the node effect to every host ({'; '.join(sorted(effects))})."
-        return Change(owner, patch, effect, node_effect=any(_effect_name(user) != "noEffect" for user in users))
+        return OwnerPatch(owner, patch, effect, node_effect=any(_effect_name(user) != "noEffect" for user in users))
     if applies_node_effect(owner):
         if wanted.present and (tool := gitops_tool(owner)):
-            raise Refused(
+            raise PortRefused(
                 f"{tool} manages {title(owner)}, and taking our change back would make DPF drain the hosts. Nothing "
                 "was written. In that object's source, set upgradePolicy.applyNodeEffect to false, which starts no "
                 f"rollout, and add the port {PORT_NAME} to configPorts with serviceType None. Then run again."
@@ -159,7 +159,7 @@ def _move_ports(owner: Json, users: list[Workload], target: Ports, wanted: Wante
         patch = _joined(patch, _annotations({STALE_VERSIONS: None}))
     deployments = sorted({workload.deployment for workload in users if workload.deployment})
     shared = f" in the DPUDeployments {', '.join(deployments)}" if len(deployments) > 1 else ""
-    return Change(owner, patch, f"DTS is updated in place{shared}, and its pods may restart. {_NO_EFFECT}")
+    return OwnerPatch(owner, patch, f"DTS is updated in place{shared}, and its pods may restart. {_NO_EFFECT}")
 
 
 def _ports_patch(owner: Json, target: Ports) -> Json:

@@ -15,7 +15,7 @@ DEFAULT_PORT = 9100
 CHART_SWITCH = ("exposedPorts", "ports", PORT_NAME)
 
 
-class Refused(TelemetryError):
+class PortRefused(TelemetryError):
     """The change would not work, or would not be safe. It is found before any write."""
 
 
@@ -31,7 +31,7 @@ def exposed(owner: Json, users: list[Workload], port: int | None) -> Ports:
     before, entry, added = config_ports(owner), dts_port(owner), annotation(owner, ADDED)
     _check_chart(owner, users)
     if entry and entry["protocol"] != "TCP":
-        raise Refused(f"{title(owner)} exposes {PORT_NAME} over {entry['protocol']}. Change its protocol to TCP.")
+        raise PortRefused(f"{title(owner)} exposes {PORT_NAME} over {entry['protocol']}. Change its protocol to TCP.")
     if entry and (added is None or port in (None, entry["port"])):
         return Ports(before, added)
 
@@ -94,14 +94,14 @@ def _port_in_values(owner: Json, users: list[Workload]) -> int:
 
 def _check_chart(owner: Json, users: list[Workload]) -> None:
     if settings(owner).get("deployInCluster"):
-        raise Refused(
+        raise PortRefused(
             f"{title(owner)} has deployInCluster set, so it does not run on DPUs and DPF cannot expose its ports. "
             "Set name to the DTS that runs on the DPUs."
         )
     for workload in users:
         value, source = _chart_value(owner, workload, *CHART_SWITCH)
         if value is False:
-            raise Refused(
+            raise PortRefused(
                 f"{title(source)} sets the Helm value {'.'.join(CHART_SWITCH)} to false, which keeps the port closed. "
                 "Remove that value. Such an edit drains hosts unless the configuration's "
                 "upgradePolicy.applyNodeEffect is false."
@@ -111,7 +111,7 @@ def _check_chart(owner: Json, users: list[Workload]) -> None:
 def _check_room(owner: Json, users: list[Workload], number: int) -> None:
     before = config_ports(owner)
     if before and before.get("serviceType") != HEADLESS:
-        raise Refused(
+        raise PortRefused(
             f"{title(owner)} already exposes ports with serviceType {before.get('serviceType')}, which is immutable, "
             f"and SRV discovery needs None. Either add the port {PORT_NAME} there yourself, for discovery through "
             "EndpointSlices, or remove configPorts and run again. Set upgradePolicy.applyNodeEffect to false first, "
@@ -119,7 +119,11 @@ def _check_room(owner: Json, users: list[Workload], number: int) -> None:
         )
     for other in dig(before, "ports") or []:
         if other["name"] != PORT_NAME and (other["port"], other["protocol"]) == (number, "TCP"):
-            raise Refused(f"{title(owner)} already uses port {number} for {other['name']}. Set port to another number.")
+            raise PortRefused(
+                f"{title(owner)} already uses port {number} for {other['name']}. Set port to another number."
+            )
     for service in (service for workload in users for service in workload.current):
         if is_paused(service):
-            raise Refused(f"{title(service)} is paused, so DPF would not expose the port. Resume it, then run again.")
+            raise PortRefused(
+                f"{title(service)} is paused, so DPF would not expose the port. Resume it, then run again."
+            )

@@ -21,8 +21,8 @@ from .objects import (
     is_marked,
     title,
 )
-from .plan import Change, Wanted, applies_node_effect, is_held, plan, policy, release, why_not_applied
-from .ports import Refused, remarks
+from .plan import Exposure, OwnerPatch, applies_node_effect, is_held, plan, policy, release, why_not_applied
+from .ports import PortRefused, remarks
 from .published import CONDITIONS, Published, condition, quote
 
 # When we take back a change that DPF does not show yet, nothing tells whether it is about to. This outlasts one pass.
@@ -30,11 +30,11 @@ REVERSAL_SECONDS = 3
 
 
 class Rollout:
-    def __init__(self, kube: Kube, namespace: str, name: str | None, wanted: Wanted) -> None:
+    def __init__(self, kube: Kube, namespace: str, name: str | None, wanted: Exposure) -> None:
         self._kube, self._namespace, self._name, self._wanted = kube, namespace, name, wanted
         self._before: dict[str, Json] = {}  # the chosen owners by title, as first read
         self._after: dict[str, Json] = {}
-        self._changes: dict[tuple[str, bool], Change] = {}  # a retry replaces the attempt before it
+        self._changes: dict[tuple[str, bool], OwnerPatch] = {}  # a retry replaces the attempt before it
         self._release_after = 0.0
         self._wrote = False
         self._unhealthy: list[str] = []
@@ -127,17 +127,17 @@ class Rollout:
                 )
         return reason
 
-    def _write(self, change: Change) -> None:
+    def _write(self, change: OwnerPatch) -> None:
         # Noted first: a write whose reply was lost comes back as a conflict, and then there is nothing left to plan.
         self._changes[title(change.owner), change.moves_ports] = change
         self._after[title(change.owner)] = self._send(change, dry_run=False)
         self._wrote = True
 
-    def _record(self, change: Change) -> None:
+    def _record(self, change: OwnerPatch) -> None:
         self._changes[title(change.owner), change.moves_ports] = change
         self._after[title(change.owner)] = change.after
 
-    def _send(self, change: Change, *, dry_run: bool) -> Json:
+    def _send(self, change: OwnerPatch, *, dry_run: bool) -> Json:
         version = change.owner["metadata"]["resourceVersion"]
         body = {**change.patch, "metadata": {**change.patch.get("metadata", {}), "resourceVersion": version}}
         return self._kube.patch(_resource(change.owner), self._namespace, name_of(change.owner), body, dry_run=dry_run)
@@ -180,7 +180,7 @@ def _to_expose(cluster: Cluster, name: str | None) -> list[Json]:
         if len(twins) > 1 and not name:
             raise ambiguous(f"DPUDeployment {workload.deployment} has more than one DTS", twins)
         if workload.owner is None:
-            raise Refused(
+            raise PortRefused(
                 f"There is no DPUServiceConfiguration for {workload}, so there is nothing to put the port in. "
                 "Check that the DPUDeployment exists and names one that does."
             )
@@ -200,15 +200,15 @@ def _to_withdraw(cluster: Cluster, name: str | None) -> list[Json]:
     return [owner for owner in marked if owner in named]
 
 
-def _check_kept(change: Change, rehearsed: Json) -> None:
+def _check_kept(change: OwnerPatch, rehearsed: Json) -> None:
     """An API server drops the fields that its CRD lacks, and still reports success."""
     if dts_port(change.after) and not dts_port(rehearsed):
-        raise Refused(
+        raise PortRefused(
             f"This DPF is too old to expose DTS: {title(change.owner)} has no configPorts field, which came with "
             "DPF v25.4. Nothing was written. Upgrade DPF, then run again."
         )
     if applies_node_effect(rehearsed) and not applies_node_effect(change.after):
-        raise Refused(
+        raise PortRefused(
             f"The API server does not keep upgradePolicy.applyNodeEffect=false on {title(change.owner)}, so the change "
             "could drain hosts. Nothing was written. Check the cluster's admission rules, or set allow_node_effect."
         )

@@ -29,7 +29,7 @@ from .scrape import dts_overlap, exporter_jobs, job_parts, ti_targets
 from .scrape.other_jobs import OtherJobs
 from .scrape.scrape_jobs import DTS_JOB, Job
 from .selection import DPF_NAMESPACE, Selection
-from .sync import Live, Part, Syncer, Wanted
+from .sync import Live, Part, Syncer, WantedObject
 
 CONTENT_OPTIONS: dict[str, dict[str, Any]] = {
     **STACK_OPTIONS,
@@ -103,35 +103,35 @@ class Content:
         if confirm and self.api is None:
             require_proxy(prometheus)
         selection = Selection(self.kube, self.stack, prometheus, self.namespace)
-        survey = exporter_jobs.Survey()
+        exporters = exporter_jobs.ExporterPlan()
         targets = cache(lambda: self._targets(selection, wait_timeout if confirm and not self.check_mode else None))
         if request.exporters:
-            survey = exporter_jobs.survey(selection, request.exporters, targets)
+            exporters = exporter_jobs.plan(selection, request.exporters, targets)
         if any(service.get("targets") for service in request.dts_services):
             theirs = OtherJobs(selection, f"{self.stack.release}-{DTS_JOB}", targets).targets()
             services, warnings = dts_overlap.left_to_us(request.dts_services, targets(), theirs)
             selection.warnings += warnings
             request = replace(request, dts_services=services)
         parts = self._additions(selection, request)
-        planned = {item.key.namespace for part in parts + survey.parts for item in part.wanted({})}
-        planned |= {state["namespace"] for state in survey.states if state["namespace"]}
+        planned = {item.key.namespace for part in parts + exporters.parts for item in part.wanted({})}
+        planned |= {state["namespace"] for state in exporters.states if state["namespace"]}
         syncer = self._syncer({namespace_of(prometheus), *planned})
         with _reporting(syncer, selection.warnings):
-            held = syncer.sync(parts + survey.parts + self._removals(request))
+            held = syncer.sync(parts + exporters.parts + self._removals(request))
             if confirm and not self.check_mode:
                 asked = [item for item in held if any(item.key.name.startswith(part.prefixes) for part in parts)]
                 # The tenants' groups are named by their content, so their long expressions need no comparing.
                 by_name = tenant_rules.prefix(self.stack)
                 written = {change.key for change in syncer.made if not change.key.name.startswith(by_name)}
                 expectations = [Expectation(asked, written, request.ti_targets, request.has_dpus)]
-                for name, exporter in survey.jobs.items():
+                for name, exporter in exporters.jobs.items():
                     job = [item for item in held if item.key.name == name]
                     expectations.append(Expectation(job, written, set(), exporter.has_pods))
                 api = self._confirm(expectations, wait_timeout)
                 if request.has_tenants:
                     selection.warnings += tenant_rules.unread(api)
         result = _result(syncer, held, selection.warnings)
-        return {**result, "prometheus": reference_to(prometheus), "exporters": survey.states}
+        return {**result, "prometheus": reference_to(prometheus), "exporters": exporters.states}
 
     def live_jobs(self, name: str) -> list[Json]:
         """Our objects for the jobs whose name starts so."""
@@ -250,7 +250,7 @@ def _reporting(syncer: Syncer, warnings: list[str]) -> Iterator[None]:
         raise
 
 
-def _nothing(live: Live) -> list[Wanted]:
+def _nothing(live: Live) -> list[WantedObject]:
     return []
 
 
@@ -262,7 +262,7 @@ def _as_the_chart_makes_it(stack: Stack) -> Json:
     return {"metadata": metadata, "spec": spec}
 
 
-def _result(syncer: Syncer, held: list[Wanted], warnings: list[str]) -> Json:
+def _result(syncer: Syncer, held: list[WantedObject], warnings: list[str]) -> Json:
     twice = ti_targets.repeated([entry for item in held for entry in job_parts.entries_in(item.body)])
     if twice:
         warning = f"{listing(twice)} is scraped under two host names. Put the old one in ufm_telemetry_retired_hosts."

@@ -22,7 +22,7 @@ from .objects import (
 )
 from .rules import SHIPPED
 from .selection import Selection
-from .sync import Key, Part, Wanted
+from .sync import Key, Part, WantedObject
 
 _WORKLOADS = (DEPLOYMENTS, STATEFUL_SETS)
 
@@ -42,11 +42,11 @@ def parse(given: Mapping[str, Any]) -> dict[str, str]:
     return {short: _text(name, given[name]) for short, name in object_names("dashboards", given).items()}
 
 
-def part(stack: Stack, wanted: list[Wanted], *, only_shipped: bool = False) -> Part:
+def part(stack: Stack, wanted: list[WantedObject], *, only_shipped: bool = False) -> Part:
     return Part((CONFIG_MAPS,), (_prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
 
 
-def objects(selection: Selection, texts: Mapping[str, str], folder: str) -> list[Wanted]:
+def objects(selection: Selection, texts: Mapping[str, str], folder: str) -> list[WantedObject]:
     sidecar = _find_sidecar(selection)
     preferred = [name for name in (selection.chosen_namespace, namespace_of(selection.prometheus)) if name]
     watched = [name for name in preferred if name in sidecar.namespaces or not sidecar.namespaces]
@@ -56,7 +56,7 @@ def objects(selection: Selection, texts: Mapping[str, str], folder: str) -> list
     prefix = _prefix(selection.stack)
     # Each key becomes a file in a folder that all ConfigMaps share.
     return [
-        Wanted(
+        WantedObject(
             Key(CONFIG_MAPS, namespace, prefix + name), labels, {"data": {f"{prefix}{name}.json": text}}, annotations
         )
         for name, text in texts.items()

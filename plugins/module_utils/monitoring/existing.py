@@ -79,12 +79,14 @@ def choose(prometheuses: list[Json]) -> Json | None:
 
 
 def is_operator(deployment: Json) -> bool:
-    """By label too, because a mirror may rename the image."""
+    """Distributions label it differently, and mirrors rename its image, so any one sign counts."""
     labels = labels_of(deployment)
-    images = [container.get("image", "") for container in dig(deployment, "spec", "template", "spec", "containers")]
-    names = [image.rpartition("/")[2].partition("@")[0].partition(":")[0] for image in images]
+    containers = dig(deployment, "spec", "template", "spec", "containers") or []
+    names = [c.get("image", "").rpartition("/")[2].partition("@")[0].partition(":")[0] for c in containers]
     names += [labels.get(f"app.kubernetes.io/{key}", "") for key in ("name", "component")]
-    return any(name.endswith("prometheus-operator") for name in names)
+    return any(name.endswith("prometheus-operator") for name in names) or any(
+        str(word).startswith("--prometheus-config-reloader") for c in containers for word in c.get("args") or []
+    )
 
 
 def _named(kube: Kube, place: str) -> Json:

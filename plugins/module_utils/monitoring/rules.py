@@ -10,7 +10,7 @@ from ..errors import InvalidInput
 from ..kube.client import Json
 from .objects import RULES, Stack, object_names
 from .selection import Selection
-from .sync import Key, Part, Wanted
+from .sync import Key, Part, WantedObject
 
 SHIPPED = "aifabric-"  # starts the names of the collection's own rule files and dashboards
 SETTINGS = "aifabric.telemetry/rule-settings"
@@ -21,11 +21,11 @@ def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
     return {short: _groups(name, given[name]) for short, name in object_names("rules", given).items()}
 
 
-def part(stack: Stack, wanted: list[Wanted], *, only_shipped: bool = False) -> Part:
+def part(stack: Stack, wanted: list[WantedObject], *, only_shipped: bool = False) -> Part:
     return Part((RULES,), (_prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
 
 
-def objects(selection: Selection, files: Mapping[str, list[Json]], settings: Json | None = None) -> list[Wanted]:
+def objects(selection: Selection, files: Mapping[str, list[Json]], settings: Json | None = None) -> list[WantedObject]:
     labels, namespace, prefix = selection.labels("rule"), selection.namespace("rule"), _prefix(selection.stack)
     if selection.setting("enforcedNamespaceLabel") and any(name.startswith(SHIPPED) for name in files):
         selection.warnings.append(
@@ -35,7 +35,7 @@ def objects(selection: Selection, files: Mapping[str, list[Json]], settings: Jso
         )
     note = {} if settings is None else {SETTINGS: json.dumps(settings, sort_keys=True)}
     return [
-        Wanted(Key(RULES, namespace, prefix + name), labels, {"spec": {"groups": groups}}, note)
+        WantedObject(Key(RULES, namespace, prefix + name), labels, {"spec": {"groups": groups}}, note)
         for name, groups in files.items()
     ]
 

@@ -22,7 +22,7 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedObject:
     """`body` holds the top-level fields. A key of its spec whose value is None must be absent."""
 
     key: Key
@@ -55,19 +55,19 @@ class Part:
 
     resources: tuple[Resource, ...]
     prefixes: tuple[str, ...]
-    wanted: Callable[[Live], list[Wanted]]
+    wanted: Callable[[Live], list[WantedObject]]
 
 
 @dataclass(frozen=True)
-class Change:
+class ObjectChange:
     key: Key
     before: Json | None
     after: Json | None
-    wanted: Wanted | None
+    wanted: WantedObject | None
     version: str | None
 
 
-def plan(live: Live, wanted: list[Wanted]) -> list[Change]:
+def plan(live: Live, wanted: list[WantedObject]) -> list[ObjectChange]:
     """Writes come before deletions. Labels, annotations and fields of the spec that someone else added stay."""
     changes = []
     for item in wanted:
@@ -79,12 +79,12 @@ def plan(live: Live, wanted: list[Wanted]) -> list[Change]:
             if merged:
                 after[name] = {key: value for key, value in merged.items() if value is not None}
         if before != after:
-            changes.append(Change(item.key, before or None, after, item, dig(old, "metadata", "resourceVersion")))
+            changes.append(ObjectChange(item.key, before or None, after, item, dig(old, "metadata", "resourceVersion")))
     kept = {item.key for item in wanted}
     for key, old in live.items():
         if key not in kept:
             before = _view(old, old.keys() - {"apiVersion", "kind", "metadata", "status"})
-            changes.append(Change(key, before, None, None, dig(old, "metadata", "resourceVersion")))
+            changes.append(ObjectChange(key, before, None, None, dig(old, "metadata", "resourceVersion")))
     return changes
 
 
@@ -102,10 +102,10 @@ class Syncer:
     stack: Stack
     namespaces: set[str]
     check_mode: bool
-    made: list[Change] = field(default_factory=list)
+    made: list[ObjectChange] = field(default_factory=list)
     unsearched: set[Resource] = field(default_factory=set)
 
-    def sync(self, parts: list[Part]) -> list[Wanted]:
+    def sync(self, parts: list[Part]) -> list[WantedObject]:
         """Returns what the cluster now holds. Every refusal comes before the first write."""
         plans = [self._plan(part) for part in parts]
         for _, changes in plans:
@@ -115,11 +115,11 @@ class Syncer:
         for part, (wanted, changes) in zip(parts, plans):
             if self.check_mode:
                 self.made += changes
-            held += self._settle(part) if changes and not self.check_mode else wanted
+            held += self._write_part(part) if changes and not self.check_mode else wanted
         return held
 
-    def _settle(self, part: Part) -> list[Wanted]:
-        def write_and_read_again() -> list[Wanted]:
+    def _write_part(self, part: Part) -> list[WantedObject]:
+        def write_and_read_again() -> list[WantedObject]:
             for change in self._plan(part)[1]:
                 self._apply(change)
             wanted, left = self._plan(part)
@@ -140,7 +140,7 @@ class Syncer:
                     live[Key(resource, namespace_of(obj), name_of(obj))] = obj
         return live
 
-    def _plan(self, part: Part) -> tuple[list[Wanted], list[Change]]:
+    def _plan(self, part: Part) -> tuple[list[WantedObject], list[ObjectChange]]:
         refused: dict[tuple[Resource, str], Forbidden] = {}
         live = self.read(part, refused)
         if len(refused) == len(part.resources) * len(self.namespaces):
@@ -166,7 +166,7 @@ class Syncer:
                 refused[resource, namespace] = error
         return found
 
-    def _rehearse(self, change: Change) -> None:
+    def _rehearse(self, change: ObjectChange) -> None:
         if change.wanted is None:
             return
         key = change.key
@@ -184,7 +184,7 @@ class Syncer:
             if not self.check_mode:  # which a user who may only read can run, also before the stack exists
                 raise
 
-    def _apply(self, change: Change) -> None:
+    def _apply(self, change: ObjectChange) -> None:
         key = change.key
         if change.wanted is None:
             self.kube.delete(key.resource, key.namespace, key.name, version=change.version)
@@ -192,7 +192,7 @@ class Syncer:
             self._write(change.wanted, change.version, dry_run=False)
         self.made.append(change)
 
-    def _write(self, item: Wanted, version: str | None, *, dry_run: bool) -> None:
+    def _write(self, item: WantedObject, version: str | None, *, dry_run: bool) -> None:
         key, body = item.key, item.manifest(version)
         try:
             if version is None:
@@ -212,5 +212,5 @@ class Syncer:
             )
 
 
-def _with_alternative(error: Forbidden, item: Wanted) -> Forbidden:
+def _with_alternative(error: Forbidden, item: WantedObject) -> Forbidden:
     return Forbidden(f"{error} {item.if_forbidden}".strip())

@@ -14,7 +14,7 @@ from ..kube.client import Json
 from .objects import RULES, Stack
 from .prometheus.client import Prometheus
 from .selection import Selection
-from .sync import Key, Part, Wanted
+from .sync import Key, Part, WantedObject
 from .tenant_vfs import Owner, Vf
 
 RECORD = "vf:aifabric_tenant:info"
@@ -50,7 +50,9 @@ class TenantRules:
         if selection:
             labels, namespace = selection.labels("rule"), selection.namespace("rule")
             for number, group in enumerate(self.groups, 1):
-                wanted.append(Wanted(Key(RULES, namespace, f"{start}{number}"), labels, {"spec": {"groups": [group]}}))
+                wanted.append(
+                    WantedObject(Key(RULES, namespace, f"{start}{number}"), labels, {"spec": {"groups": [group]}})
+                )
         return Part((RULES,), (start,), lambda live: wanted)
 
 

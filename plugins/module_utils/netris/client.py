@@ -29,7 +29,7 @@ ENVIRONMENT = {
 }
 
 
-class Refused(TelemetryError):
+class NetrisRefused(TelemetryError):
     """The controller understood a request and turned it down."""
 
     def __init__(self, message: str, status: int) -> None:
@@ -47,7 +47,7 @@ class Netris:
     """`options` are those of the doc fragment. Reads are repeated for a few seconds; a write is sent once."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        # Ansible's own fallback passes over an option that is given as blank or null, as survey answers are.
+        # Ansible's own fallback passes over an option that is given as blank or null, as AWX passes an empty field.
         given = {name: options.get(name) or os.environ.get(variable, "") for name, variable in ENVIRONMENT.items()}
         missing = [name for name in ("url", "username", "password") if not given[name]]
         if missing:
@@ -141,7 +141,7 @@ class Netris:
                 "Check that url is the controller's, and not a login page's or a proxy's."
             )
         said = self._masked(_reason(envelope))[:MAX_REASON].rstrip(".") or excerpt
-        return Refused(
+        return NetrisRefused(
             f"{self.source} refused {call} (HTTP {reply.status}): {said}. {_remedy(reply.status)}", reply.status
         )
 

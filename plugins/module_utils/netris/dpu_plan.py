@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import listing
 from .client import Json
-from .dpu_request import AUTO, SETTINGS, Wanted
+from .dpu_request import AUTO, SETTINGS, WantedDpu
 from .names import dpu_name, vf_names
 from .servers import ROLES, dpus_of, mappings
 
@@ -85,7 +85,7 @@ def satisfies(option: str, actual: Any, wanted: Any) -> bool:
     return bool(_canonical(option, actual) == _canonical(option, wanted))
 
 
-def plan_server(server: Json, wanted: Mapping[int, Wanted], deleted: bool = False) -> Plan:
+def plan_server(server: Json, wanted: Mapping[int, WantedDpu], deleted: bool = False) -> Plan:
     before = settings_of(server)
     after = dict(before)
     for index, (present, settings) in wanted.items():
@@ -97,7 +97,7 @@ def plan_server(server: Json, wanted: Mapping[int, Wanted], deleted: bool = Fals
     return Plan(server, before, dict(sorted(after.items())), deleted)
 
 
-def server_faults(plan: Plan, wanted: Mapping[int, Wanted]) -> list[str]:
+def server_faults(plan: Plan, wanted: Mapping[int, WantedDpu]) -> list[str]:
     """What was wrong before, and is not touched, is no fault."""
     return [*_dpu_faults(plan), *_port_faults(plan), *_removal_faults(plan, wanted)]
 
@@ -179,7 +179,7 @@ def _port_faults(plan: Plan) -> Iterator[str]:
             )
 
 
-def _removal_faults(plan: Plan, wanted: Mapping[int, Wanted]) -> Iterator[str]:
+def _removal_faults(plan: Plan, wanted: Mapping[int, WantedDpu]) -> Iterator[str]:
     for index in plan.removed:
         name, serial = dpu_name(index, plan.name), plan.before[index]["serial_number"]
         meant = wanted[index].settings.get("serial_number")

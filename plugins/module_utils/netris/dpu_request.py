@@ -17,16 +17,16 @@ MAX_INDEX = 60  # a server has at most 60 ports, and every DPU takes one
 MAX_ASN = 2**32 - 1
 
 
-class Wanted(NamedTuple):
+class WantedDpu(NamedTuple):
     """`settings` holds only what was given, by option name. A port that must not be mapped is None."""
 
     present: bool
     settings: dict[str, Any]
 
 
-def parse_request(servers: Iterable[Mapping[str, Any]]) -> tuple[dict[str, dict[int, Wanted]], list[str]]:
+def parse_request(servers: Iterable[Mapping[str, Any]]) -> tuple[dict[str, dict[int, WantedDpu]], list[str]]:
     """The DPUs by server and index, and the faults. A server with a fault has no DPUs, so that it causes no more."""
-    request: dict[str, dict[int, Wanted]] = {}
+    request: dict[str, dict[int, WantedDpu]] = {}
     faults = []
     for server in servers:
         name = (server["name"] or "").strip()
@@ -41,7 +41,7 @@ def parse_request(servers: Iterable[Mapping[str, Any]]) -> tuple[dict[str, dict[
     return request, faults
 
 
-def _dpus(server: str, entries: list[Mapping[str, Any]]) -> tuple[dict[int, Wanted], list[str]]:
+def _dpus(server: str, entries: list[Mapping[str, Any]]) -> tuple[dict[int, WantedDpu], list[str]]:
     indexes = [position if entry.get("index") is None else entry["index"] for position, entry in enumerate(entries, 1)]
     faults = [
         f"{dpu_name(index, server)} is listed {count} times. Give each DPU its own index."
@@ -60,7 +60,7 @@ def _dpus(server: str, entries: list[Mapping[str, Any]]) -> tuple[dict[int, Want
                     settings[option] = parse(text)
             except ValueError as remedy:
                 faults.append(f"{dpu_name(index, server)}: {option} is {text!r}. {remedy}")
-        dpus[index] = Wanted(entry.get("state") != "absent", settings)
+        dpus[index] = WantedDpu(entry.get("state") != "absent", settings)
     return dpus, faults
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .client import Json, Netris, Refused
+from .client import Json, Netris, NetrisRefused
 from .names import is_dpu_name
 
 UNKNOWN = "unknown"
@@ -51,7 +51,7 @@ def checks(netris: Netris) -> dict[str, list[Check]]:
 def _dashboard(netris: Netris, view: str) -> list[Json] | None:
     try:
         return netris.rows(f"/api/v2/dashboard/{view}")
-    except Refused as error:
+    except NetrisRefused as error:
         if error.status == 404:  # These views are in no published API, so a release may lack them.
             return None
         raise

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import TelemetryError, listing
-from .client import Json, Netris, Refused
+from .client import Json, Netris, NetrisRefused
 from .dpu_plan import Plan, settings_of
 from .server_backups import Backups
 from .server_body import Lookups, creation_body, differences, update_body
@@ -27,7 +27,7 @@ def write_server(netris: Netris, plan: Plan, lookups: Lookups, backups: Backups)
 
 def _declined(error: TelemetryError) -> bool:
     """After a server error or a lost reply, the request may have been carried out."""
-    return isinstance(error, Refused) and error.status < 500
+    return isinstance(error, NetrisRefused) and error.status < 500
 
 
 def _refreshed(netris: Netris, plan: Plan) -> Plan:

@@ -8,7 +8,7 @@ from typing import Callable, NamedTuple
 from ..errors import InvalidInput, listing
 from .client import Json
 from .names import parse_vf
-from .vnet_request import Request, Wish
+from .vnet_request import Membership, Request
 from .vnets import Attachment, attachments, is_set, labels_of, owner, repeated_members, vlan_of
 
 Selector = Callable[[str], Iterable[str]]  # the ports that carry a label
@@ -40,7 +40,7 @@ class Move(NamedTuple):
     target: str
 
 
-class Change:
+class VnetChange:
     """One V-Net, and what is to become of it. The ports of `recreated` servers will have left it by then."""
 
     def __init__(self, vnet: Json, selected: Selector, recreated: Collection[str] = ()) -> None:
@@ -55,10 +55,10 @@ class Change:
     def ask(self, request: Request, faults: list[str]) -> None:
         self.request = request
         ports, labels = self.after
-        for label, wish in request.labels.items():
-            if wish.present:
-                labels[label] = labels.get(label, False) if wish.tagged is None else wish.tagged
-                if wish.tagged and not vlan_of(self.vnet):
+        for label, membership in request.labels.items():
+            if membership.present:
+                labels[label] = labels.get(label, False) if membership.tagged is None else membership.tagged
+                if membership.tagged and not vlan_of(self.vnet):
                     faults.append(f"Label {label} cannot be tagged, as V-Net {self.name} has no VLAN. Give it one.")
             else:
                 labels.pop(label, None)
@@ -66,10 +66,10 @@ class Change:
             for label in labels.keys() - request.labels.keys():
                 del labels[label]
         labelled = self.labelled(self.after)
-        for port, wish in request.ports.items():
-            if wish.present:
+        for port, membership in request.ports.items():
+            if membership.present:
                 try:
-                    ports[port] = self._attachment(port, wish)
+                    ports[port] = self._attachment(port, membership)
                 except InvalidInput as error:
                     faults.append(str(error))
             elif port in labelled:
@@ -97,22 +97,24 @@ class Change:
         had = self.claims(self.before)
         return {port: way for port, way in self.claims(self.after).items() if had.get(port) != way}
 
-    def _attachment(self, port: str, wish: Wish) -> Attachment:
+    def _attachment(self, port: str, membership: Membership) -> Attachment:
         own = vlan_of(self.vnet)
         current = self.before.ports.get(port, Attachment(own, False))
-        if wish.vlan is None and wish.tagged in (None, current.tagged):
+        if membership.vlan is None and membership.tagged in (None, current.tagged):
             return current
         where = f"{port} in V-Net {self.name}"
-        if own and wish.vlan not in (None, own):
-            raise InvalidInput(f"{where} cannot have VLAN {wish.vlan}: all its members take {own}. Leave vlan out.")
-        if not own and wish.tagged != bool(wish.vlan):
+        if own and membership.vlan not in (None, own):
+            raise InvalidInput(
+                f"{where} cannot have VLAN {membership.vlan}: all its members take {own}. Leave vlan out."
+            )
+        if not own and membership.tagged != bool(membership.vlan):
             raise InvalidInput(f"{where} needs both vlan and tagged, or neither, since that V-Net has no VLAN itself.")
-        return Attachment(own or wish.vlan, bool(wish.tagged))
+        return Attachment(own or membership.vlan, bool(membership.tagged))
 
 
-def settle_clashes(changes: Mapping[str, Change], move: bool, faults: list[str]) -> None:
+def resolve_clashes(changes: Mapping[str, VnetChange], move: bool, faults: list[str]) -> None:
     """Take each joining port out of the V-Nets that stand in its way, or say why not. `changes` has every V-Net."""
-    holders: dict[str, list[tuple[Change, Attachment]]] = {}
+    holders: dict[str, list[tuple[VnetChange, Attachment]]] = {}
     labelled = {name: change.labelled(change.after) for name, change in changes.items()}
     for change in changes.values():
         for port, way in change.claims(change.after).items():
@@ -134,7 +136,7 @@ def settle_clashes(changes: Mapping[str, Change], move: bool, faults: list[str])
                     faults.append(f"{fault} If {holder} is meant to lose it, list it there as absent, or set move.")
 
 
-def _clash(port: str, taker: Change, way: Attachment, holder: Change, held: Attachment) -> str | None:
+def _clash(port: str, taker: VnetChange, way: Attachment, holder: VnetChange, held: Attachment) -> str | None:
     if not way.tagged and not held.tagged:
         return "untagged in both"
     if way.vlan == held.vlan:
@@ -146,7 +148,7 @@ def _clash(port: str, taker: Change, way: Attachment, holder: Change, held: Atta
     return None
 
 
-def schedule(changes: Mapping[str, Change]) -> tuple[list[Step], list[Move]]:
+def schedule(changes: Mapping[str, VnetChange]) -> tuple[list[Step], list[Move]]:
     """A V-Net is written after those whose ports it takes. In a swap, one gives up its ports in an extra write."""
     pending = {name: change for name, change in changes.items() if change.before != change.after}
     givers: dict[str, list[tuple[str, bool]]] = {}
@@ -192,7 +194,7 @@ def _on_a_cycle(waits: Mapping[str, set[str]]) -> str:
     return name
 
 
-def _after_giving_up(change: Change, awaited: set[str]) -> Contents:
+def _after_giving_up(change: VnetChange, awaited: set[str]) -> Contents:
     before, after = change.before, change.after
     return Contents(
         {port: way for port, way in before.ports.items() if port not in awaited},

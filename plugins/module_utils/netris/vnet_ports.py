@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from ..errors import InvalidInput, NotYet, TelemetryError, listing
 from ..waiting import wait_for
 from . import vnet_write
-from .client import Json, Netris, Refused
+from .client import Json, Netris, NetrisRefused
 from .names import parse_vf, unknown
 from .ports import Ports
-from .vnet_plan import Change, Contents, Move, Step, schedule, settle_clashes, why_not_writable
+from .vnet_plan import Contents, Move, Step, VnetChange, resolve_clashes, schedule, why_not_writable
 from .vnet_request import MAX_FAULTS, Request, refuse, requests_from
 from .vnets import PATH, list_vnets, owner, read_vnet
 
@@ -20,7 +20,7 @@ POLL_SECONDS = 10
 
 
 class Plan(NamedTuple):
-    changes: list[Change]  # those asked for, and those that lose a port to them
+    changes: list[VnetChange]  # those asked for, and those that lose a port to them
     steps: list[Step]
     moves: list[Move]
     ports: Ports
@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     warnings: list[str]
 
     @property
-    def by_name(self) -> dict[str, Change]:
+    def by_name(self) -> dict[str, VnetChange]:
         return {change.name: change for change in self.changes}
 
 
@@ -67,10 +67,10 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
     recreated = _recreated_servers(ports, planned)
     planned = planned | _on_deleted_servers(requests, ports, planned)
     rows = list_vnets(netris, [request.vnet for request in requests])
-    changes: dict[str, Change] = {}
+    changes: dict[str, VnetChange] = {}
     for request in requests:
         if request.vnet in rows:
-            changes[request.vnet] = Change(read_vnet(netris, rows[request.vnet]["id"]), ports.labelled, recreated)
+            changes[request.vnet] = VnetChange(read_vnet(netris, rows[request.vnet]["id"]), ports.labelled, recreated)
             changes[request.vnet].ask(request, faults)
         elif len(faults) < MAX_FAULTS:
             faults.append(unknown("V-Net", request.vnet, rows))
@@ -80,8 +80,8 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
     if any(change.gains() for change in changes.values()):
         for name, row in list_vnets(netris).items():
             if name not in changes:
-                changes[name] = Change(read_vnet(netris, row["id"]), ports.labelled, recreated)
-        settle_clashes(changes, params["move"], faults)
+                changes[name] = VnetChange(read_vnet(netris, row["id"]), ports.labelled, recreated)
+        resolve_clashes(changes, params["move"], faults)
     steps, moves = schedule(changes)
     for move in moves:
         target = changes[move.target]
@@ -94,7 +94,7 @@ def _plan(netris: Netris, params: Mapping[str, Any], planned: set[str]) -> Plan:
     return Plan(concerned, steps, moves, ports, joining, _doubts(concerned, ports, planned))
 
 
-def _check_joining(changes: list[Change], ports: Ports, planned: set[str], faults: list[str]) -> list[str]:
+def _check_joining(changes: list[VnetChange], ports: Ports, planned: set[str], faults: list[str]) -> list[str]:
     """The ports that join a V-Net, apart from VFs that are only planned."""
     joining = []
     for change in changes:
@@ -108,7 +108,7 @@ def _check_joining(changes: list[Change], ports: Ports, planned: set[str], fault
     return joining
 
 
-def _joining_by_label(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]:
+def _joining_by_label(changes: list[VnetChange], ports: Ports, planned: set[str]) -> list[str]:
     """The VFs that a label brings. A label is free text, so it can name one that is not there."""
     return [
         port
@@ -137,18 +137,18 @@ def _is_vf(port: str) -> bool:
     return parse_vf(port.partition("@")[0]) is not None
 
 
-def _doubts(changes: list[Change], ports: Ports, planned: set[str]) -> list[str]:
+def _doubts(changes: list[VnetChange], ports: Ports, planned: set[str]) -> list[str]:
     """What may be a slip, but may as well be meant."""
     doubts = []
     for change in changes:
-        for port, wish in change.request.ports.items():
-            needless = not wish.present and port not in change.before.ports and port not in planned
+        for port, membership in change.request.ports.items():
+            needless = not membership.present and port not in change.before.ports and port not in planned
             if needless and (fault := ports.why_unknown(port)):
                 doubts.append(f"There is no {port} to take out of V-Net {change.name}. {fault}")
-        for label, wish in change.request.labels.items():
-            if wish.present and not ports.labelled(label):
+        for label, membership in change.request.labels.items():
+            if membership.present and not ports.labelled(label):
                 doubts.append(f"Label {label} of V-Net {change.name} selects nothing: no server has iface.*={label}.")
-            elif wish.present and label not in change.before.labels:
+            elif membership.present and label not in change.before.labels:
                 for port in sorted(set(ports.labelled(label)) - planned):
                     missing = ports.why_unknown(port)
                     for fault in [missing] if missing else ports.why_foreign(port, change.vnet):
@@ -178,7 +178,7 @@ def _apply(netris: Netris, plan: Plan, allow_label_pinning: bool) -> dict[str, C
             unproved = name
             try:
                 netris.write("PUT", f"{PATH}/{old['id']}", body)
-            except Refused as error:
+            except NetrisRefused as error:
                 if error.status < 500:
                     unproved = None
                 raise TelemetryError(f"V-Net {name}: {error}") from None

@@ -16,7 +16,7 @@ LABEL_KEYS = ("name", "tagged", "state")
 _PORT = re.compile(r"[^@\s,]+@[^@,]+")
 
 
-class Wish(NamedTuple):
+class Membership(NamedTuple):
     """For one port or label. None leaves the choice to what exists, or to the default."""
 
     present: bool
@@ -26,8 +26,8 @@ class Wish(NamedTuple):
 
 class Request(NamedTuple):
     vnet: str
-    ports: dict[str, Wish]
-    labels: dict[str, Wish]
+    ports: dict[str, Membership]
+    labels: dict[str, Membership]
     prune_ports: bool
     prune_labels: bool
 
@@ -47,10 +47,10 @@ def requests_from(params: Mapping[str, Any], faults: list[str]) -> list[Request]
             faults.append("A V-Net's name is empty. Give the name that Netris shows.")
             continue
         request = merged.get(name) or Request(name, {}, {}, False, False)
-        for kind, parse, wishes in (("ports", _ports, request.ports), ("labels", _labels, request.labels)):
+        for kind, parse, memberships in (("ports", _ports, request.ports), ("labels", _labels, request.labels)):
             for item in entry[kind] or []:
                 try:
-                    _merge(wishes, *parse(item))
+                    _merge(memberships, *parse(item))
                 except InvalidInput as error:
                     faults.append(f"In the {kind} of V-Net {name}: {error}")
         prune = params["prune"] if entry.get("prune") is None else entry["prune"]
@@ -70,13 +70,13 @@ def refuse(faults: list[str]) -> None:
         raise InvalidInput(" ".join([*distinct, "Nothing has been changed."]))
 
 
-def _merge(wishes: dict[str, Wish], names: list[str], wish: Wish) -> None:
+def _merge(memberships: dict[str, Membership], names: list[str], membership: Membership) -> None:
     for name in names:
-        if wishes.setdefault(name, wish) != wish:
+        if memberships.setdefault(name, membership) != membership:
             raise InvalidInput(f"{name} is listed twice, with different settings. Keep one.")
 
 
-def _ports(item: Any) -> tuple[list[str], Wish]:
+def _ports(item: Any) -> tuple[list[str], Membership]:
     fields = _fields(item, PORT_KEYS)
     form = fields.keys() & {"name", "interfaces", "servers"}
     if form == {"name"}:
@@ -89,15 +89,15 @@ def _ports(item: Any) -> tuple[list[str], Wish]:
     for name in names:
         if not _PORT.fullmatch(name):
             raise InvalidInput(f"{name!r} is not port@node. Write it like pf0vf3-dpu1@gpu01 or swp5@leaf01.")
-    return names, _wish(fields)
+    return names, _membership(fields)
 
 
-def _labels(item: Any) -> tuple[list[str], Wish]:
+def _labels(item: Any) -> tuple[list[str], Membership]:
     fields = _fields(item, LABEL_KEYS)
     name = _text(fields.get("name", ""))
     if not name or (name.startswith("iface.") and "=" in name):
         raise InvalidInput(f"{item!r} is no label's value. For iface.eth3=storage on a server, give storage.")
-    return [name], _wish(fields)
+    return [name], _membership(fields)
 
 
 def _fields(item: Any, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -108,21 +108,21 @@ def _fields(item: Any, keys: tuple[str, ...]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, "")}
 
 
-def _wish(fields: dict[str, Any]) -> Wish:
+def _membership(fields: dict[str, Any]) -> Membership:
     state = fields.get("state", "present")
     if state not in ("present", "absent"):
         raise InvalidInput(f"state is {state!r}. Use present or absent.")
     if state == "absent":
-        return Wish(False, None, None)
+        return Membership(False, None, None)
     vlan, tagged = fields.get("vlan"), fields.get("tagged")
     if vlan is not None:
         if not re.fullmatch(r"[0-9]{1,4}", str(vlan).strip()) or not 2 <= int(vlan) <= 4094:
             raise InvalidInput(f"vlan is {vlan!r}. Give a number from 2 to 4094, or none for an untagged port.")
         vlan = int(vlan)
     if tagged is None:
-        return Wish(True, vlan, True if vlan else None)
+        return Membership(True, vlan, True if vlan else None)
     try:
-        return Wish(True, vlan, boolean(str(tagged)))
+        return Membership(True, vlan, boolean(str(tagged)))
     except TypeError:
         raise InvalidInput(f"tagged is {tagged!r}. Use true or false.") from None
 

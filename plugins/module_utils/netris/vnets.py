@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InvalidInput, TelemetryError
-from .client import Json, Netris, Refused
+from .client import Json, Netris, NetrisRefused
 from .names import unknown
 
 PATH = "/api/v2/vnet"
@@ -107,7 +107,7 @@ def is_set(flag: Any) -> bool:
 def _vpcs(netris: Netris) -> list[Json]:
     try:
         return netris.rows("/api/v2/vpc")
-    except Refused as error:
+    except NetrisRefused as error:
         if error.status in (403, 404):  # This user has the plain list only.
             return []
         raise

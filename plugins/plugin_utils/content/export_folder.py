@@ -34,7 +34,7 @@ class Export:
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """None is no file."""
 
     name: str
@@ -42,9 +42,9 @@ class Change:
     after: str | None
 
 
-def plan(found: Files, ours: set[str], wanted: Files) -> list[Change]:
+def plan(found: Files, ours: set[str], wanted: Files) -> list[FileChange]:
     """`ours` are the files that an earlier export wrote."""
-    changes = [Change(name, found.get(name), wanted.get(name)) for name in sorted({*ours, *wanted})]
+    changes = [FileChange(name, found.get(name), wanted.get(name)) for name in sorted({*ours, *wanted})]
     changes = [change for change in changes if change.before != change.after]
     if foreign := [change.name for change in changes if change.before is not None and change.name not in ours]:
         raise InvalidInput(f"No export wrote {listing(foreign)}. Move that away, or export to another folder.")
@@ -55,7 +55,7 @@ def plan(found: Files, ours: set[str], wanted: Files) -> list[Change]:
 class Folder:
     root: Path
 
-    def sync(self, wanted: Callable[[Export], Export], *, check_mode: bool) -> tuple[Export, list[Change]]:
+    def sync(self, wanted: Callable[[Export], Export], *, check_mode: bool) -> tuple[Export, list[FileChange]]:
         """What it now holds, and the changes. `wanted` gets the last export."""
         self._require_writable(self.root)
         export, changes = self._plan(wanted)
@@ -86,7 +86,7 @@ class Folder:
         cause = "A Prometheus or Grafana that runs as another user cannot read this export."
         return [f"{cause} Run: chmod go+rx {' '.join(closed)}"] if closed else []
 
-    def _plan(self, wanted: Callable[[Export], Export]) -> tuple[Export, list[Change]]:
+    def _plan(self, wanted: Callable[[Export], Export]) -> tuple[Export, list[FileChange]]:
         """The list is the last of the changes."""
         ours, settings = self._listed()
         earlier = self._read(ours)
@@ -100,7 +100,9 @@ class Folder:
                     f"{change.name} is no longer exported, but {folder} is a symbolic link, so it is not deleted. "
                     "Do that by hand, and run again."
                 )
-        listed = Change(MANIFEST, read_file(self.root / MANIFEST, _LARGEST), _list(set(export.files), export.settings))
+        listed = FileChange(
+            MANIFEST, read_file(self.root / MANIFEST, _LARGEST), _list(set(export.files), export.settings)
+        )
         return export, changes if listed.before == listed.after else [*changes, listed]
 
     def _read(self, names: set[str]) -> dict[str, str]:

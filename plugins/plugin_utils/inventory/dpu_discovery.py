@@ -8,9 +8,9 @@ from typing import Any
 
 from ...module_utils.dpf import dns_clients
 from ...module_utils.dpf.finding import NoDts, read_cluster
+from ...module_utils.dpf.overview import read_overview
 from ...module_utils.dpf.published import crowding, read_slices
 from ...module_utils.dpf.srv import Incomplete, Resolver
-from ...module_utils.dpf.survey import survey
 from ...module_utils.dpf.targets import NoTargets, ServicePort, Target, dns_name
 from ...module_utils.errors import TelemetryError, listing, require_library
 from ...module_utils.kube.client import Kube
@@ -57,7 +57,7 @@ class Discovery:
             workloads = read_cluster(self._kube, namespace).find(self._options["name"])
         except NoDts as error:
             return self._nothing(error)
-        found = survey(self._kube, namespace, workloads, self._options["cluster_domain"])
+        found = read_overview(self._kube, namespace, workloads, self._options["cluster_domain"])
         self.warnings += found.warnings
         closed = [service["name"] for service in found.services if service["current"] and not service["exposed"]]
         if closed:

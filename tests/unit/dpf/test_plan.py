@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf import objects
 from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf.finding import NoDts, Workload, relate
-from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf.plan import Wanted, merged, plan, policy
-from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf.ports import Refused
+from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf.plan import Exposure, merged, plan, policy
+from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf.ports import PortRefused
 from ansible_collections.aifabric.telemetry.plugins.module_utils.dpf.targets import ServicePort, as_result
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 
-PRESENT, ABSENT = Wanted(), Wanted(present=False)
+PRESENT, ABSENT = Exposure(), Exposure(present=False)
 
 
 def make(kind, name, spec, **metadata):
@@ -93,9 +93,9 @@ def test_the_default_number_is_the_charts(values, number):
 
 def test_only_our_own_port_is_renumbered():
     theirs = configuration({"configPorts": headless(port("httpserverport", 9189))})
-    assert plan(theirs, users(theirs), Wanted(port=9200)) is None
+    assert plan(theirs, users(theirs), Exposure(port=9200)) is None
     ours = plan(configuration(), users(configuration()), PRESENT).after
-    assert objects.dts_port(plan(ours, users(ours), Wanted(port=9200)).after)["port"] == 9200
+    assert objects.dts_port(plan(ours, users(ours), Exposure(port=9200)).after)["port"] == 9200
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_only_our_own_port_is_renumbered():
     ],
 )
 def test_refusals(inner, words):
-    with pytest.raises(Refused, match=words):
+    with pytest.raises(PortRefused, match=words):
         plan(configuration(inner), users(configuration(inner)), PRESENT)
 
 
@@ -118,7 +118,7 @@ def test_the_configurations_value_beats_the_templates():
         return {"helmChart": {"values": {"exposedPorts": {"ports": {"httpserverport": value}}}}}
 
     template = make("DPUServiceTemplate", "t", switch(False))
-    with pytest.raises(Refused, match="DPUServiceTemplate dpf/t"):
+    with pytest.raises(PortRefused, match="DPUServiceTemplate dpf/t"):
         plan(configuration(), users(configuration(), template=template), PRESENT)
     owner = configuration(switch(True))
     assert plan(owner, users(owner, template=template), PRESENT)
@@ -206,7 +206,7 @@ def test_a_write_whose_revert_by_gitops_would_drain_is_refused(tool, metadata):
     draining, harmless = configuration(), configuration(effect=False)
     for owner in (draining, harmless):
         owner["metadata"].update(metadata)
-    with pytest.raises(Refused, match=f"{tool} manages .* drain the hosts"):
+    with pytest.raises(PortRefused, match=f"{tool} manages .* drain the hosts"):
         plan(draining, users(draining), PRESENT)
     assert plan(harmless, users(harmless), PRESENT).moves_ports
-    assert plan(draining, users(draining), Wanted(allow_node_effect=True)).node_effect
+    assert plan(draining, users(draining), Exposure(allow_node_effect=True)).node_effect

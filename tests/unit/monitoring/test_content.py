@@ -50,7 +50,7 @@ def test_endpoints_hold_every_ti_and_lose_only_the_named_host(hosts, as_slices):
 def test_what_others_added_to_our_object_stays():
     key = sync.Key(SCRAPE_CONFIGS, "n", "job")
     live = {key: {"metadata": {"labels": {"theirs": "1"}}, "spec": {"sampleLimit": 1, "old": 1}}}
-    (change,) = sync.plan(live, [sync.Wanted(key, {"ours": "1"}, {"spec": {"new": 1, "old": None}})])
+    (change,) = sync.plan(live, [sync.WantedObject(key, {"ours": "1"}, {"spec": {"new": 1, "old": None}})])
     assert change.after == {"labels": {"theirs": "1", "ours": "1"}, "spec": {"sampleLimit": 1, "new": 1}}
 
 

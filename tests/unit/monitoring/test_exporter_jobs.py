@@ -70,18 +70,18 @@ def target(pool="theirs", url="http://192.0.2.1:9400/metrics", **found):
     return {"scrapePool": pool, "scrapeUrl": url, "discoveredLabels": {META + k: v for k, v in found.items()}}
 
 
-def survey(objects, names=("dcgm",), targets=(), refused=(), **settings):
+def plan_for(objects, names=("dcgm",), targets=(), refused=(), **settings):
     spec = {"scrapeConfigSelector": {}}
     for kind in ("serviceMonitor", "podMonitor"):
         spec.update({f"{kind}Selector": {"matchLabels": {"release": "r"}}, f"{kind}NamespaceSelector": {}})
     prometheus = obj("prometheuses", namespace="home", spec={**spec, **settings})
     selection = Selection(Cluster(objects, refused), STACK, prometheus)
-    result = exporter_jobs.survey(selection, exporter_jobs.jobs_for(names, 30), lambda: list(targets))
+    result = exporter_jobs.plan(selection, exporter_jobs.jobs_for(names, 30), lambda: list(targets))
     return result, selection.warnings
 
 
 def state(extra=(), **options):
-    result, _ = survey([service(OPERATOR), daemon_set(OPERATOR), *extra], **options)
+    result, _ = plan_for([service(OPERATOR), daemon_set(OPERATOR), *extra], **options)
     (entry,) = result.states
     assert bool(result.parts[0].wanted({})) == (entry["state"] == "scraped")
     return entry["state"]
@@ -135,13 +135,15 @@ def test_a_target_counts_only_if_another_job_reaches_a_pod(live, refused, counts
 def test_each_variant_gets_one_job_however_many_services_lead_to_it():
     dra = {"app": "nvidia-dcgm-exporter-dra"}
     services = [service(OPERATOR), service(OPERATOR, name="headless"), service(dra, name="dra")]
-    result, _ = survey([*services, daemon_set(OPERATOR), service(STANDALONE, namespace="far"), service(NODE, name="n")])
+    result, _ = plan_for(
+        [*services, daemon_set(OPERATOR), service(STANDALONE, namespace="far"), service(NODE, name="n")]
+    )
     assert set(result.jobs) == {"r-exporter-dcgm.gpu.e", "r-exporter-dcgm.gpu.dra", "r-exporter-dcgm.far.e"}
 
 
 @given(st.lists(st.sampled_from(list(EXPORTERS)), min_size=1, unique=True), st.sampled_from(["services", "daemonsets"]))
 def test_without_the_right_to_look_only_unlisted_jobs_go(names, plural):
-    result, warnings = survey([], names, refused=[plural])
+    result, warnings = plan_for([], names, refused=[plural])
     assert len(warnings) == 1
     assert result.states == [{"name": name, "namespace": None, "state": "unknown"} for name in names]
     for name, exporter in EXPORTERS.items():
@@ -159,7 +161,7 @@ def test_without_the_right_to_look_only_unlisted_jobs_go(names, plural):
     ],
 )
 def test_what_cannot_be_scraped_fails_nothing(objects, settings, expected, cause):
-    result, warnings = survey(objects, ["node_exporter"], **settings)
+    result, warnings = plan_for(objects, ["node_exporter"], **settings)
     assert [entry["state"] for entry in result.states] == [expected]
     assert [cause in warning for warning in warnings] == ([True] if cause else [])
 
@@ -192,7 +194,7 @@ def with_list(labels, text):
 )
 def test_a_warning_names_the_setting_that_is_off(objects, setting):
     labels = objects[0]["spec"]["template"]["metadata"]["labels"]
-    _, warnings = survey([service(labels), *objects], EXPORTERS)
+    _, warnings = plan_for([service(labels), *objects], EXPORTERS)
     assert [setting in warning for warning in warnings] == ([True] if setting else [])
 
 
@@ -202,7 +204,7 @@ def test_the_fields_that_a_warning_asks_for_are_read_by_a_rule():
 
 
 def test_of_node_exporter_only_what_the_rules_read_is_kept():
-    result, _ = survey([service(NODE)], ["node_exporter"])
+    result, _ = plan_for([service(NODE)], ["node_exporter"])
     (job,) = result.parts[0].wanted({})
     (rule,) = job.body["spec"]["metricRelabelings"]
     read = ["node_infiniband_state_id", "node_uname_info", "node_ethtool_received_prio3_pause"]

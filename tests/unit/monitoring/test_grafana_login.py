@@ -11,22 +11,30 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.valu
     PASSWORD,
     ROTATION,
     USER,
-    Wish,
+    PasswordRequest,
 )
 
-wishes = st.sampled_from([Wish(), Wish(version="1"), Wish(version="2"), Wish("synthetic-a"), Wish("synthetic-b")])
+wishes = st.sampled_from(
+    [
+        PasswordRequest(),
+        PasswordRequest(version="1"),
+        PasswordRequest(version="2"),
+        PasswordRequest("synthetic-a"),
+        PasswordRequest("synthetic-b"),
+    ]
+)
 
 
-def plan(secret, wish, fresh):
+def plan(secret, asked, fresh):
     first = encode({USER: "admin", PASSWORD: fresh})
-    return grafana_login.plan("login", secret, wish, first, has_database=secret is not None)
+    return grafana_login.plan("login", secret, asked, first, has_database=secret is not None)
 
 
 @given(st.lists(st.tuples(wishes, st.sampled_from(["after the write", "after the restart", "at the end"])), max_size=6))
 def test_wherever_runs_stop_the_secret_holds_the_working_password(runs):
     secret = working = restarted_for = None
-    for number, (wish, stops) in enumerate(runs):
-        todo = plan(secret, wish, f"fresh-{number}")
+    for number, (asked, stops) in enumerate(runs):
+        todo = plan(secret, asked, f"fresh-{number}")
         data = {**(secret["data"] if secret else {}), **todo.interim, **todo.data}
         secret = {"metadata": {"annotations": todo.annotations}, "data": data}
         rotation = todo.annotations.get(ROTATION)
@@ -35,9 +43,9 @@ def test_wherever_runs_stop_the_secret_holds_the_working_password(runs):
         if stops == "at the end":
             secret["data"] = todo.data
             assert working == todo.data[PASSWORD]
-            assert plan(secret, wish, "unused").changes() == []
+            assert plan(secret, asked, "unused").changes() == []
         assert working in secret["data"].values()
-        assert not plan(secret, wish, "unused").writes
+        assert not plan(secret, asked, "unused").writes
 
 
 @pytest.mark.parametrize("has_script", [True, False], ids=["image with a shell", "distroless image"])
@@ -62,7 +70,9 @@ def test_the_server_starts_only_after_the_reset(tmp_path, status, has_script):
 
 def test_a_rotation_brings_its_shell_beside_the_users_containers_and_can_be_taken_out_again():
     asked = {"global": {"imageRegistry": "mirror.example"}, "grafana": {"extraInitContainers": [{"name": "theirs"}]}}
-    rotated = merge(asked, grafana_login.values(plan({"data": encode({PASSWORD: "a"})}, Wish(version="1"), "b"), asked))
+    rotated = merge(
+        asked, grafana_login.values(plan({"data": encode({PASSWORD: "a"})}, PasswordRequest(version="1"), "b"), asked)
+    )
     grafana = rotated["grafana"]
     theirs, ours = grafana["extraInitContainers"]
     assert (theirs, ours["image"].partition("/")[0]) == ({"name": "theirs"}, "mirror.example")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ansible_collections.aifabric.telemetry.plugins.doc_fragments.netris import ModuleDocFragment
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput, TelemetryError
 from ansible_collections.aifabric.telemetry.plugins.module_utils.netris import client as product
-from ansible_collections.aifabric.telemetry.plugins.module_utils.netris.client import Netris, Refused
+from ansible_collections.aifabric.telemetry.plugins.module_utils.netris.client import Netris, NetrisRefused
 from ansible_collections.aifabric.telemetry.plugins.module_utils.netris.options import NETRIS_OPTIONS
 from tests.lab.netris import PASSWORD, Controller, client, serving
 from tests.lab.netris.controller import VERSION, Response
@@ -163,7 +163,7 @@ def test_a_redirect_is_reported_and_not_followed(netris):
 def test_success_needs_both_the_status_and_the_flag(netris, status, success, remedy):
     reply = {"isSuccess": success, "message": "Invalid", "errors": {"name": "vlan", "error": "is taken."}}
     netris.controller.intercept = lambda _: (status, reply)
-    with pytest.raises(Refused, match=rf"HTTP {status}\): Invalid; vlan; is taken\. .*{remedy}") as caught:
+    with pytest.raises(NetrisRefused, match=rf"HTTP {status}\): Invalid; vlan; is taken\. .*{remedy}") as caught:
         netris.client().get(SITES)
     assert caught.value.status == status
 

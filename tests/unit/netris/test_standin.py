@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.netris.client import Refused
+from ansible_collections.aifabric.telemetry.plugins.module_utils.netris.client import NetrisRefused
 from tests.lab.netris import Controller, client
 
 VF = "pf0vf0-dpu1@gpu01"
@@ -36,9 +36,9 @@ def test_list_rows_written_back_lose_what_they_lack(controller):
 
 
 def test_the_shape_that_was_read_cannot_be_written(controller):
-    with pytest.raises(Refused, match="srvPort must be a string"):
+    with pytest.raises(NetrisRefused, match="srvPort must be a string"):
         put_server(controller, controller.server("gpu01"))
-    with pytest.raises(Refused, match="state must be the string"):
+    with pytest.raises(NetrisRefused, match="state must be the string"):
         put_vnet(controller, controller.vnet("blue"))
 
 
@@ -48,16 +48,16 @@ def test_a_saved_vf_count_is_fixed(controller):
         entry["srvPort"] = entry["srvPort"]["port"]
     put_server(controller, server)
     server["dpus"][0]["vfCount"] += 2
-    with pytest.raises(Refused, match="cannot be changed"):
+    with pytest.raises(NetrisRefused, match="cannot be changed"):
         put_server(controller, server)
 
 
 def test_a_vf_needs_an_agent_and_is_untagged_once(controller):
     red = controller.add_vnet("red", vlan=200)
-    with pytest.raises(Refused, match="already untagged in blue"):
+    with pytest.raises(NetrisRefused, match="already untagged in blue"):
         put_vnet(controller, {**red, "ports": [{"name": VF}]})
     controller.set_heartbeat("dpu1@gpu01", None)
-    with pytest.raises(Refused, match="not available"):
+    with pytest.raises(NetrisRefused, match="not available"):
         put_vnet(controller, {**red, "ports": [{"name": "pf0vf1-dpu1@gpu01"}]})
     assert controller.members("red") == {}
 

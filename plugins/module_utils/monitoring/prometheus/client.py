@@ -101,11 +101,11 @@ class Prometheus:
             return None
         if reply.status in (401, 403):
             raise TelemetryError(f"{self.source} refuses the request (HTTP {reply.status}). Give a valid url_token.")
-        answer = reply.json() if reply.status in (200, 400, 422) else None
-        if dig(answer, "status") == "error":
+        body = reply.json() if reply.status in (200, 400, 422) else None
+        if dig(body, "status") == "error":
             subject = params.get("query", endpoint)
-            raise InvalidInput(f"{self.source} refuses {subject!r}: {dig(answer, 'error')}. Correct the query.")
-        data = dig(answer, "data")
+            raise InvalidInput(f"{self.source} refuses {subject!r}: {dig(body, 'error')}. Correct the query.")
+        data = dig(body, "data")
         if not isinstance(data, (dict, str) if optional else dict):
             raise TelemetryError(
                 f"{self.source} did not answer as Prometheus does (HTTP {reply.status}: {reply.excerpt}). "

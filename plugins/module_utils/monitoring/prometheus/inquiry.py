@@ -1,4 +1,4 @@
-"""What `verify` asks a Prometheus beyond the TIs' and DPUs' samples, and which answers are worth a wait."""
+"""What `verify` asks a Prometheus beyond the TIs' and DPUs' samples, and which replies are worth a wait."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from ...kube.client import Json, dig
 from ..objects import RULES, SCRAPE_CONFIGS, SERVICE_MONITORS, conditions_of, place_of
 from ..scrape.monitors import pool_of
 from ..scrape.scrape_jobs import TI_JOB
-from ..sync import Key, Wanted
+from ..sync import Key, WantedObject
 from .client import Prometheus
 
 
@@ -20,7 +20,7 @@ from .client import Prometheus
 class Expectation:
     """`ti_targets` are this run's alone, because other runs may be changing the rest of that job."""
 
-    held: list[Wanted]
+    held: list[WantedObject]
     written: set[Key]
     ti_targets: set[str]
     expects_targets: bool
@@ -37,7 +37,7 @@ class Expectation:
         if missing:
             raise NotYet(f"Not loaded: {listing(missing)}. {likely_cause(prometheus)}", not_loaded=missing)
 
-    def _job_fault(self, api: Prometheus, prometheus: Json, configs: dict[str, Json] | None, item: Wanted) -> str:
+    def _job_fault(self, api: Prometheus, prometheus: Json, configs: dict[str, Json] | None, item: WantedObject) -> str:
         pool, is_ti = pool_of(item.key), item.key.name.endswith(TI_JOB)
         if configs is None:  # a Thanos Querier shows a pool only by its targets
             found = api.instances(pool)
@@ -57,7 +57,7 @@ class Expectation:
         lacking = sorted(self.ti_targets - found)
         return f"scrape pool {pool} (it lacks {listing(lacking, 5)})" if lacking else ""
 
-    def _rule_fault(self, api: Prometheus, prometheus: Json, groups: list[Json], item: Wanted) -> str:
+    def _rule_fault(self, api: Prometheus, prometheus: Json, groups: list[Json], item: WantedObject) -> str:
         file = re.compile(rf"(.*/)?{re.escape(f'{item.key.namespace}-{item.key.name}')}(-[-0-9a-f]{{36}})?\.yaml")
         loaded = {group["name"]: group.get("rules") or [] for group in groups if file.fullmatch(group.get("file", ""))}
         rewritten = dig(prometheus, "spec", "enforcedNamespaceLabel")

@@ -99,8 +99,8 @@ def history(prometheus: Prometheus, queries: Mapping[str, Any]) -> dict[str, lis
     times = range(end - SPAN, end + 1, STEP)
     for name, query in queries.items():
         with contextlib.suppress(TelemetryError):
-            answer = prometheus.query_range(str(query), times[0], end, STEP, RANGE_LIMIT)
-            found[name] = [{"labels": each["metric"], "points": _points(each["values"], times)} for each in answer]
+            series = prometheus.query_range(str(query), times[0], end, STEP, RANGE_LIMIT)
+            found[name] = [{"labels": each["metric"], "points": _points(each["values"], times)} for each in series]
     return found
 
 

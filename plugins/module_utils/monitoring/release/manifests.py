@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from typing import Any
 
 from ...errors import InvalidInput, TelemetryError, listing, require_library
-from ...kube.client import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig, name_of
+from ...kube.client import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, name_of
+from ..existing import is_operator
 from ..objects import DEPLOYMENTS, INSTANCE, Stack, labels_of
 
 IMPORT_ERROR: ImportError | None = None
@@ -32,7 +32,7 @@ def of_kind(objects: list[Json], kind: str) -> list[Json]:
 
 
 def has_operator(objects: list[Json]) -> bool:
-    return any(map(_is_operator, of_kind(objects, "Deployment")))
+    return any(map(is_operator, of_kind(objects, "Deployment")))
 
 
 def check(kube: Kube, stack: Stack, objects: list[Json]) -> None:
@@ -42,19 +42,8 @@ def check(kube: Kube, stack: Stack, objects: list[Json]) -> None:
         _refuse_second_operator(kube, stack)
 
 
-def _is_operator(deployment: Json) -> bool:
-    """Distributions label it differently, and mirrors rename its image, so any one sign counts."""
-    labels = labels_of(deployment)
-    containers = dig(deployment, "spec", "template", "spec", "containers") or []
-    return (
-        "prometheus-operator" in (labels.get("app.kubernetes.io/name"), labels.get("app.kubernetes.io/component"))
-        or any(re.search(r"(^|/)prometheus-operator([:@]|$)", c.get("image", "")) for c in containers)
-        or any(str(word).startswith("--prometheus-config-reloader") for c in containers for word in c.get("args") or [])
-    )
-
-
 def _refuse_second_operator(kube: Kube, stack: Stack) -> None:
-    operators = [deployment for deployment in kube.list(DEPLOYMENTS, None) if _is_operator(deployment)]
+    operators = [deployment for deployment in kube.list(DEPLOYMENTS, None) if is_operator(deployment)]
     homes = [(operator["metadata"]["namespace"], labels_of(operator).get(INSTANCE)) for operator in operators]
     if operators and (stack.namespace, stack.release) not in homes:
         names = listing([f"{operator['metadata']['namespace']}/{name_of(operator)}" for operator in operators])

@@ -35,7 +35,9 @@ class Operations:
         self._stack = stack
         self._params = params
         self._wait_timeout = params["wait_timeout"]
-        self._wish = grafana_login.Wish(params.get("grafana_password"), params.get("grafana_password_version"))
+        self._password = grafana_login.PasswordRequest(
+            params.get("grafana_password"), params.get("grafana_password_version")
+        )
         self._nodes = self._list_if_allowed(NODES)
         self._resolved = resolve(params, stack, Site.read(kube, stack, stored, self._storage, self._nodes or []))
         self._settings, self._asked = self._resolved.settings, self._resolved.values
@@ -52,7 +54,7 @@ class Operations:
     def warnings(self) -> list[str]:
         """Those that hold whether or not the chart is rendered."""
         found = self._resolved.warnings + self._volumes.warnings
-        if self._login and self._login.seen is None and self._storage.claims.get("grafana") and not self._wish:
+        if self._login and self._login.seen is None and self._storage.claims.get("grafana") and not self._password:
             found.append("A Grafana that has run before keeps its password. Set grafana_password_version to reset it.")
         return found
 
@@ -133,7 +135,7 @@ class Operations:
     @cached_property
     def _login(self) -> SecretPlan | None:
         if not stored_data.uses_grafana_secret(self._stack, self._asked):
-            if self._wish:
+            if self._password:
                 raise InvalidInput(
                     "The values turn Grafana off or give it a login of their own, so its password cannot be set here. "
                     "Remove that from the values, or unset grafana_password and grafana_password_version."
@@ -141,10 +143,12 @@ class Operations:
             return None
         name = stored_data.grafana_secret_name(self._stack)
         seen = self._kube.get(SECRETS, self._stack.namespace, name)
-        first = stored_data.first_login(self._kube, self._stack, self._asked, inherit=seen is None and not self._wish)
-        login = grafana_login.plan(name, seen, self._wish, first, has_database="grafana" in self._storage.claims)
+        first = stored_data.first_login(
+            self._kube, self._stack, self._asked, inherit=seen is None and not self._password
+        )
+        login = grafana_login.plan(name, seen, self._password, first, has_database="grafana" in self._storage.claims)
         obstacles = grafana_login.obstacles(self._asked["grafana"])
-        if obstacles and (self._wish or grafana_login.is_rotated(login)):
+        if obstacles and (self._password or grafana_login.is_rotated(login)):
             raise InvalidInput(
                 f"Grafana's password cannot be changed while the values set its {listing(obstacles)}. Remove that."
             )

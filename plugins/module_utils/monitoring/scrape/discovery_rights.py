@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...kube.client import SERVICES, Forbidden, Resource, name_of
 from ..objects import ROLE_BINDINGS, ROLES, namespace_of
 from ..selection import Selection
-from ..sync import Key, Live, Wanted
+from ..sync import Key, Live, WantedObject
 
 _PODS = Resource("v1", "pods")
 _REVIEWS = Resource("authorization.k8s.io/v1", "localsubjectaccessreviews")
@@ -23,7 +23,7 @@ class Grant:
         self._account = selection.setting("serviceAccountName") or "default"
         self._needed = not self._allowed()
 
-    def wanted(self, live: Live) -> list[Wanted]:
+    def wanted(self, live: Live) -> list[WantedObject]:
         """A Role of ours stays, since it may be why the review passes."""
         if not self._needed and self._role not in live:
             return []
@@ -35,8 +35,8 @@ class Grant:
         }
         by_hand = f"Prometheus needs it to discover targets. An administrator can instead run: {self._commands()}"
         return [
-            Wanted(role, labels, {"rules": rules}, if_forbidden=by_hand),
-            Wanted(Key(ROLE_BINDINGS, role.namespace, role.name), labels, binding, if_forbidden=by_hand),
+            WantedObject(role, labels, {"rules": rules}, if_forbidden=by_hand),
+            WantedObject(Key(ROLE_BINDINGS, role.namespace, role.name), labels, binding, if_forbidden=by_hand),
         ]
 
     def _allowed(self) -> bool:

@@ -21,7 +21,7 @@ _SLICE = "__meta_kubernetes_endpointslice"
 
 
 @dataclass
-class Survey:
+class ExporterPlan:
     """`jobs` has the exporter behind each of our jobs, by the name of its objects."""
 
     parts: list[Part] = field(default_factory=list)
@@ -41,9 +41,9 @@ def removal(stack: Stack, names: Iterable[str] = EXPORTERS) -> Part:
     return _part(stack, names, [])
 
 
-def survey(selection: Selection, jobs: Mapping[str, Job], targets: Callable[[], list[Json]]) -> Survey:
+def plan(selection: Selection, jobs: Mapping[str, Job], targets: Callable[[], list[Json]]) -> ExporterPlan:
     """`targets` returns those that Prometheus scrapes now."""
-    kube, stack, result = selection.kube, selection.stack, Survey()
+    kube, stack, result = selection.kube, selection.stack, ExporterPlan()
     try:
         services, daemon_sets = kube.list(SERVICES, None), kube.list(DAEMON_SETS, None)
     except Forbidden as error:

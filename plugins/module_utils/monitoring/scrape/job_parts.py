@@ -10,12 +10,12 @@ from ...errors import listing
 from ...kube.client import SERVICES, SLICES, Forbidden, Json, dig
 from ..objects import ENDPOINTS, ROLE_BINDINGS, ROLES, SCRAPE_CONFIGS, SERVICE_MONITORS, Stack, place_of
 from ..selection import Selection, Unusable
-from ..sync import Key, Live, Part, Wanted
+from ..sync import Key, Live, Part, WantedObject
 from . import monitors, ti_endpoints, ti_targets
 from .discovery_rights import Grant
 from .scrape_jobs import DTS_JOB, TI_JOB, Job
 
-Planner = Callable[[Live], list[Wanted]]
+Planner = Callable[[Live], list[WantedObject]]
 HostEntries = Mapping[str, list[Json]]
 
 JOB_KINDS = (SCRAPE_CONFIGS, SERVICE_MONITORS, ROLE_BINDINGS, ROLES)
@@ -45,7 +45,7 @@ def dts_planner(selection: Selection, spec: Json) -> Planner:
 def service_planner(selection: Selection, name: str, spec: Json, namespace: str, labels: Mapping[str, str]) -> Planner:
     """A job for the endpoints of a Service that has these labels."""
 
-    def as_service_monitor() -> list[Wanted]:
+    def as_service_monitor() -> list[WantedObject]:
         selection.labels("serviceMonitor")
         return _monitors(selection, name, spec, [namespace], {"matchLabels": dict(labels)})
 
@@ -55,13 +55,13 @@ def service_planner(selection: Selection, name: str, spec: Json, namespace: str,
     return _with_grants(selection, name, jobs, [namespace])
 
 
-def _with_grants(selection: Selection, name: str, jobs: list[Wanted], namespaces: list[str]) -> Planner:
+def _with_grants(selection: Selection, name: str, jobs: list[WantedObject], namespaces: list[str]) -> Planner:
     source = SLICES if jobs[0].key.resource == SCRAPE_CONFIGS else monitors.discovery_source(selection)
     grants = [Grant(selection, name, namespace, source) for namespace in namespaces]
     return lambda live: [item for grant in grants for item in grant.wanted(live)] + jobs
 
 
-def _dts_monitors(selection: Selection, name: str, spec: Json, namespaces: list[str]) -> list[Wanted]:
+def _dts_monitors(selection: Selection, name: str, spec: Json, namespaces: list[str]) -> list[WantedObject]:
     if not namespaces:
         raise Unusable("A ServiceMonitor cannot ask DNS. Set dts_discovery to endpointslice.")
     selection.labels("serviceMonitor")
@@ -72,7 +72,7 @@ def _dts_monitors(selection: Selection, name: str, spec: Json, namespaces: list[
     return _monitors(selection, name, spec, namespaces, selector)
 
 
-def _monitors(selection: Selection, name: str, spec: Json, namespaces: list[str], selector: Json) -> list[Wanted]:
+def _monitors(selection: Selection, name: str, spec: Json, namespaces: list[str], selector: Json) -> list[WantedObject]:
     if selection.setting("ignoreNamespaceSelectors"):
         homes = {selection.require_namespace("serviceMonitor", namespace): [namespace] for namespace in namespaces}
     else:
@@ -105,7 +105,7 @@ def ti_planner(selection: Selection, job: Job, hosts: HostEntries) -> Planner:
     def as_scrape_config() -> Planner:
         config = monitors.scrape_config(selection, name, job.spec(staticConfigs=ti_targets.merge([], hosts)))
 
-        def planner(live: Live) -> list[Wanted]:
+        def planner(live: Live) -> list[WantedObject]:
             entries = ti_targets.merge(registered(live), hosts)
             return [replace(config, body={"spec": {**config.body["spec"], "staticConfigs": entries}})]
 
@@ -121,7 +121,7 @@ def ti_planner(selection: Selection, job: Job, hosts: HostEntries) -> Planner:
         )
         grant = Grant(selection, name, namespace, source)
 
-        def planner(live: Live) -> list[Wanted]:
+        def planner(live: Live) -> list[WantedObject]:
             entries = ti_targets.merge(registered(live), hosts)
             endpoints = ti_endpoints.objects(stack, namespace, entries, as_slices=source == SLICES)
             return [*grant.wanted(live), *endpoints, monitor]
@@ -134,7 +134,7 @@ def ti_planner(selection: Selection, job: Job, hosts: HostEntries) -> Planner:
 def ti_remover(hosts: HostEntries) -> Planner:
     """Takes hosts out of the objects where they are, which needs no Prometheus."""
 
-    def planner(live: Live) -> list[Wanted]:
+    def planner(live: Live) -> list[WantedObject]:
         if not ti_targets.merge(registered(live), hosts):
             return []
         wanted = []
@@ -142,7 +142,7 @@ def ti_remover(hosts: HostEntries) -> Planner:
             held = entries_in(obj)
             left = ti_targets.merge(held, hosts)
             if left or not held:
-                wanted.append(Wanted(key, {}, _holding(key, left) if left else {}))
+                wanted.append(WantedObject(key, {}, _holding(key, left) if left else {}))
         return wanted
 
     return planner

@@ -8,7 +8,7 @@ from typing import Callable, TypeVar
 from ...kube.client import SLICES, Forbidden, Invalid, Json, KindMissing, NotFound, Resource
 from ..objects import ENDPOINTS, SCRAPE_CONFIGS, SERVICE_MONITORS, is_served
 from ..selection import Selection, Unusable
-from ..sync import Key, Wanted
+from ..sync import Key, WantedObject
 
 T = TypeVar("T")
 
@@ -26,10 +26,10 @@ def first_usable(job: str, *ways: Callable[[], T]) -> T:
     raise Unusable(f"Job {job} can be neither a ScrapeConfig nor a ServiceMonitor. {' Or: '.join(reasons)}")
 
 
-def scrape_config(selection: Selection, name: str, spec: Json) -> Wanted:
+def scrape_config(selection: Selection, name: str, spec: Json) -> WantedObject:
     labels = selection.labels("scrapeConfig")
     key = Key(SCRAPE_CONFIGS, selection.namespace("scrapeConfig"), name)
-    return _as_stored(selection, Wanted(key, labels, {"spec": spec}))
+    return _as_stored(selection, WantedObject(key, labels, {"spec": spec}))
 
 
 def discovery_source(selection: Selection) -> Resource:
@@ -37,7 +37,7 @@ def discovery_source(selection: Selection) -> Resource:
     return SLICES if selection.setting("serviceDiscoveryRole") == "EndpointSlice" else ENDPOINTS
 
 
-def service_monitor(selection: Selection, namespace: str, name: str, spec: Json, services: Json) -> Wanted:
+def service_monitor(selection: Selection, namespace: str, name: str, spec: Json, services: Json) -> WantedObject:
     """`spec` is a ScrapeConfig's, with relabelings for slices. `services` has the selector and namespaceSelector."""
     relabelings = [*spec["relabelings"], {"action": "replace", "targetLabel": "job", "replacement": spec["jobName"]}]
     if discovery_source(selection) == ENDPOINTS:
@@ -51,7 +51,7 @@ def service_monitor(selection: Selection, namespace: str, name: str, spec: Json,
     }
     body = {"spec": {**services, "endpoints": [endpoint], _OPTIONAL: spec[_OPTIONAL]}}
     key = Key(SERVICE_MONITORS, namespace, name)
-    return _as_stored(selection, Wanted(key, selection.labels("serviceMonitor"), body))
+    return _as_stored(selection, WantedObject(key, selection.labels("serviceMonitor"), body))
 
 
 def pool_of(key: Key) -> str:
@@ -70,7 +70,7 @@ def _for_endpoints(rule: Json) -> Json:
     return {**rule, "sourceLabels": list(map(renamed, rule["sourceLabels"]))} if "sourceLabels" in rule else rule
 
 
-def _as_stored(selection: Selection, item: Wanted) -> Wanted:
+def _as_stored(selection: Selection, item: WantedObject) -> WantedObject:
     """A dry run shows what the CRD knows, and needs no right to read CRDs."""
     if "uid" not in selection.prometheus["metadata"]:  # check mode, before the stack exists
         return item

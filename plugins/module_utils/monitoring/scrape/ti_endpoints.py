@@ -11,7 +11,7 @@ import zlib
 
 from ...kube.client import MANAGER, SERVICES, SLICES, Json, dig
 from ..objects import ENDPOINTS, Stack
-from ..sync import Key, Wanted
+from ..sync import Key, WantedObject
 from . import ti_targets
 from .scrape_jobs import TI_JOB
 
@@ -30,17 +30,19 @@ def relabelings() -> list[Json]:
     return [{"action": "replace", **source, "targetLabel": name, "replacement": part} for name, part in fields.items()]
 
 
-def objects(stack: Stack, namespace: str, entries: list[Json], *, as_slices: bool) -> list[Wanted]:
+def objects(stack: Stack, namespace: str, entries: list[Json], *, as_slices: bool) -> list[WantedObject]:
     name = service_name(stack)
     spec = {"clusterIP": "None", "ports": [{**_PORT, "targetPort": _PORT["port"]}]}
-    service = Wanted(Key(SERVICES, namespace, name), stack.labels, {"spec": spec})
+    service = WantedObject(Key(SERVICES, namespace, name), stack.labels, {"spec": spec})
     if not as_slices:
-        return [service, Wanted(Key(ENDPOINTS, namespace, name), stack.labels, endpoints_body(entries))]
+        return [service, WantedObject(Key(ENDPOINTS, namespace, name), stack.labels, endpoints_body(entries))]
     shares: dict[int, list[Json]] = {}
     for entry in entries:
         shares.setdefault(zlib.crc32(ti_targets.host_of(entry).encode()) % _SLICES, []).append(entry)
     labels = {**stack.labels, "kubernetes.io/service-name": name, "endpointslice.kubernetes.io/managed-by": MANAGER}
-    slices = [Wanted(Key(SLICES, namespace, f"{name}-{n}"), labels, slice_body(shares[n])) for n in sorted(shares)]
+    slices = [
+        WantedObject(Key(SLICES, namespace, f"{name}-{n}"), labels, slice_body(shares[n])) for n in sorted(shares)
+    ]
     return [service, *slices]
 
 

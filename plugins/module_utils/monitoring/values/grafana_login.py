@@ -34,7 +34,7 @@ _LISTS = ("extraInitContainers", "extraEmptyDirMounts")
 
 
 @dataclass(frozen=True)
-class Wish:
+class PasswordRequest:
     password: str | None = field(default=None, repr=False)
     version: str | None = None
 
@@ -48,17 +48,19 @@ class Wish:
         return bool(self.password or self.version)
 
 
-def plan(name: str, seen: Json | None, wish: Wish, first: dict[str, str], *, has_database: bool) -> SecretPlan:
+def plan(
+    name: str, seen: Json | None, asked: PasswordRequest, first: dict[str, str], *, has_database: bool
+) -> SecretPlan:
     """`first` is the encoded login of a new Secret, with a fresh password."""
     held = data_of(seen)
     data = {**first, **{key: value for key, value in held.items() if not key.startswith(EARLIER)}}
     marks = {key: value for key, value in annotations_of(seen).items() if key in (ROTATION, VERSION)}
-    if wish.password:
-        data.update(encode({PASSWORD: wish.password}))
-    elif wish.version and wish.version != marks.get(VERSION):
-        data[PASSWORD], marks[VERSION] = first[PASSWORD], wish.version
+    if asked.password:
+        data.update(encode({PASSWORD: asked.password}))
+    elif asked.version and asked.version != marks.get(VERSION):
+        data[PASSWORD], marks[VERSION] = first[PASSWORD], asked.version
     interim = {}
-    if wish and data[PASSWORD] != held.get(PASSWORD) and (held or has_database):
+    if asked and data[PASSWORD] != held.get(PASSWORD) and (held or has_database):
         marks[ROTATION] = str(int(marks.get(ROTATION, "0")) + 1)
         interim[EARLIER + marks[ROTATION]] = held.get(PASSWORD, "")
     return SecretPlan(name, seen, data, interim, marks)

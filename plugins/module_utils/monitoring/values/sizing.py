@@ -41,8 +41,8 @@ class Fleet:
 def scraped_series(kube: Kube, prometheus: Json) -> int | None:
     """What one round of scrapes brings a running Prometheus. None if it does not say."""
     with contextlib.suppress(TelemetryError):
-        answer = through_proxy(kube, prometheus).query("sum(scrape_samples_post_metric_relabeling) or vector(0)")
-        return int(float(answer[0]["value"][1]))
+        series = through_proxy(kube, prometheus).query("sum(scrape_samples_post_metric_relabeling) or vector(0)")
+        return int(float(series[0]["value"][1]))
     return None
 
 

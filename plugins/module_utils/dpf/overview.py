@@ -14,7 +14,7 @@ from .targets import ServicePort, Target, as_result
 
 
 @dataclass
-class Survey:
+class Overview:
     services: list[Json] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
     dpus: list[Json] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Survey:
     warnings: list[str] = field(default_factory=list)
 
 
-def survey(
+def read_overview(
     kube: Kube,
     namespace: str,
     workloads: list[Workload],
@@ -31,13 +31,13 @@ def survey(
     *,
     names: bool = False,
     conditions: bool = False,
-) -> Survey:
+) -> Overview:
     """With `names`, DPF's DPU objects are read too, and each target names its DPU and host.
 
     With `conditions` they are read even where no service has a target.
     """
     published = Published.read(kube, namespace, [item for workload in workloads for item in workload.revisions])
-    found = Survey()
+    found = Overview()
     ports = {name: ServicePort(name, namespace, cluster_domain) for name in published.slices}
     listed = {name: port.targets(published.slices[name]) for name, port in ports.items()}
     if conditions or (names and any(listed.values())):
