@@ -187,7 +187,7 @@ def _may_have_installed(kube: Kube, stack: Stack, purge_data: bool) -> bool:
     if stack.mode == "attach" or stack.prometheus:
         return False
     try:
-        return purge_data or bool(history.read(kube, stack))
+        return purge_data or history.exists(kube, stack)
     except Forbidden:
         # A user who attaches needs no right to Secrets.
         if existing.is_elsewhere(kube, stack):

@@ -7,7 +7,6 @@ from ..kube.client import MANAGED_BY, Forbidden, Json, Kube, dig
 from .objects import (
     DEPLOYMENTS,
     PROMETHEUSES,
-    SECRETS,
     Stack,
     StackMissing,
     find_prometheus,
@@ -15,6 +14,7 @@ from .objects import (
     labels_of,
     place_of,
     require_prometheus,
+    revision_secrets,
 )
 
 OPENSHIFT_PLATFORM = "openshift-monitoring/k8s"
@@ -117,7 +117,7 @@ def _may_look(kube: Kube, stack: Stack) -> bool:
 
 def _has_release(kube: Kube, stack: Stack, *, adopt: bool) -> bool:
     try:
-        revisions = kube.list(SECRETS, stack.namespace, f"owner=helm,name={stack.release}")
+        revisions = revision_secrets(kube, stack)
     except Forbidden:  # this user cannot have installed it
         return False
     return any(adopt or MANAGED_BY.items() <= labels_of(revision).items() for revision in revisions)

@@ -145,6 +145,11 @@ def is_served(kube: Kube, resource: Resource) -> bool:
     return wait_for(ask, timeout=kube.timeout, what="the API server", remedy="Check that the cluster is up.")
 
 
+def revision_secrets(kube: Kube, stack: Stack) -> list[Json]:
+    """Helm keeps each revision of the release in one, and puts the revision's labels on it."""
+    return kube.list(SECRETS, stack.namespace, f"owner=helm,name={stack.release}")
+
+
 def find_prometheus(kube: Kube, stack: Stack) -> Json | None:
     found = list_if_served(kube, PROMETHEUSES, stack.namespace, f"{INSTANCE}={stack.release}")
     if len(found) > 1:

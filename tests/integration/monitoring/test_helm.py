@@ -132,6 +132,19 @@ def test_a_secret_alone_and_an_archives_content_count_as_changes(stack, tmp_path
     assert result["reasons"] == ["chart differs"]
 
 
+def test_a_revision_that_helm_cannot_read_is_named_and_nothing_is_changed(lab, monitoring, either):
+    name, labels = f"sh.helm.release.v1.{NAME}.v99", {"owner": "helm", "name": NAME, "version": "99"}
+    monitoring.api.create(
+        f"{CORE}/secrets", {"metadata": {"name": name, "labels": labels}, "data": {"release": "AAAA"}}
+    )
+    mark = audit_mark(lab)
+    try:
+        assert f"{name} is labelled as a Helm revision" in fail("monitoring_stack", **either, retention="9d")["msg"]
+        assert writes(lab, since=mark) == []
+    finally:
+        monitoring.api.delete(f"{CORE}/secrets/{name}")
+
+
 def test_crds_move_forward_before_helm_and_never_back(lab, monitoring, stack):
     older, newer, unknown = (
         f"{kind}.monitoring.coreos.com" for kind in ("scrapeconfigs", "podmonitors", "prometheuses")

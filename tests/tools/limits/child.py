@@ -21,7 +21,7 @@ UTM_DEFAULTS = {name: option.get("default") for name, option in utm_client.UTM_O
 def read_release(path):
     from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import history  # a slow import
 
-    history._revision(json.loads(Path(path).read_text()))
+    history._as_failed(json.loads(Path(path).read_text()))
 
 
 READERS = {

@@ -7,6 +7,7 @@ import math
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Callable
 
@@ -17,7 +18,7 @@ from ..objects import Stack
 from . import history
 from .helm import Helm
 from .helm_errors import ReleaseBusy
-from .history import Revision
+from .history import History, Revision
 
 _WAITS = 3  # Helm's time limit applies to each hook Job, and the chart has up to three
 _MARGIN = 300  # seconds for Helm's requests, and for a clock that differs from the API server's
@@ -44,8 +45,12 @@ class Driver:
     stack: Stack
     timeout: float
 
+    @cached_property
+    def history(self) -> History:
+        return History(self.kube, self.helm, self.stack)
+
     def read(self) -> list[Revision]:
-        return history.read(self.kube, self.stack)
+        return self.history.read()
 
     def wait_for_turn(self, given_up: Revision | None) -> list[Revision]:
         """The history, once no Helm can be at work on it. `given_up` is a revision whose Helm the user says is gone."""

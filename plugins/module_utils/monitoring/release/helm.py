@@ -71,6 +71,17 @@ class Helm:
             remedy="Correct the values or the chart. Nothing has been changed.",
         )
 
+    def history(self, count: int) -> list[Json]:
+        entries: list[Json] = json.loads(self._read("history", self._stack.release, f"--max={count}", "--output=json"))
+        return entries
+
+    def get(self, part: str, revision: int, *options: str) -> str:
+        return self._read("get", part, self._stack.release, f"--revision={revision}", *options)
+
+    def _read(self, *arguments: str) -> str:
+        remedy = "Compare its Secrets with `helm history`, and delete one that is damaged."
+        return self.run(*arguments, doing=f"read the {self._stack}", remedy=remedy)
+
     def deploy(self, chart: Path, values: Json, labels: dict[str, str], timeout: float) -> None:
         self._change(
             *("upgrade", "--install", self._stack.release, str(chart), "--values", self._write("values", values)),

@@ -76,7 +76,7 @@ class Installer:
             archive = source.fetch(self.driver.helm, self.driver.timeout)
             chart = describe(self.driver.helm, archive)  # a mirror may keep it under another name
             reasons = self._reasons(seen, chart, values)
-        objects = manifests.parse(history.rendered(seen)) if seen and not reasons else self._render(archive, values)
+        objects = self.driver.history.objects(seen) if seen and not reasons else self._render(archive, values)
         warnings = operations.warnings + (operations.check(objects) if reasons else [])
         crd_plan = self._rehearse(objects) if reasons else crds.Plan()
         result: Json = {

@@ -6,7 +6,7 @@ import contextlib
 from typing import Any
 
 from ...errors import InvalidInput, TelemetryError, listing, require_library
-from ...kube.client import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, name_of
+from ...kube.client import Conflict, Forbidden, Json, KindMissing, Kube, NotFound, Resource, dig, name_of
 from ..existing import is_operator
 from ..objects import DEPLOYMENTS, INSTANCE, Stack, labels_of
 
@@ -29,6 +29,11 @@ def parse(text: str) -> list[Json]:
 
 def of_kind(objects: list[Json], kind: str) -> list[Json]:
     return [obj for obj in objects if obj.get("kind") == kind]
+
+
+def is_test(obj: Json) -> bool:
+    events = (dig(obj, "metadata", "annotations", "helm.sh/hook") or "").split(",")
+    return any(event.strip() in ("test", "test-success") for event in events)
 
 
 def has_operator(objects: list[Json]) -> bool:
