@@ -10,7 +10,8 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-from plugins.plugin_utils.content.library import dump_yaml, read_yaml
+from plugins.module_utils.monitoring.yaml_text import dump_yaml
+from plugins.plugin_utils.content.library import read_yaml
 from plugins.plugin_utils.content.parameters import PLACEHOLDER, render, resolve
 from plugins.plugin_utils.content.shipped import LIBRARY
 

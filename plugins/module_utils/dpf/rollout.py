@@ -6,6 +6,7 @@ import time
 
 from ..errors import NotYet, TelemetryError
 from ..kube.client import Json, Kube, Resource, name_of
+from ..kube.diffs import entry, lines, text
 from ..waiting import wait_for
 from . import dpu_clusters
 from .finding import Cluster, NoDts, Workload, ambiguous, read_cluster
@@ -165,10 +166,11 @@ class Rollout:
                 }
                 for change in changes
             ],
-            "diff": {
-                "before": {key: _shown(owner) for key, owner in self._before.items()},
-                "after": {key: _shown(owner) for key, owner in self._after.items()},
-            },
+            "diff": [
+                entry(key, _shown(self._before[key]), _shown(owner))
+                for key, owner in self._after.items()
+                if _shown(self._before[key]) != _shown(owner)
+            ],
         }
 
 
@@ -218,8 +220,8 @@ def _resource(owner: Json) -> Resource:
     return CONFIGURATIONS if is_configuration(owner) else DPU_SERVICES
 
 
-def _shown(owner: Json) -> Json:
+def _shown(owner: Json) -> str:
     """Only what we may change: Helm values can hold secrets."""
     fields: Json = {"configPorts": config_ports(owner), "applyNodeEffect": policy(owner)}
     fields.update({key: annotation(owner, key) for key in (ADDED, SAVED_POLICY)})
-    return {key: value for key, value in fields.items() if value is not None}
+    return text(lines({key: value for key, value in fields.items() if value is not None}))

@@ -11,7 +11,7 @@ from typing import Any, Callable
 from ..errors import InvalidInput, TelemetryError, listing
 from ..kube.client import Forbidden, Json, Kube, name_of
 from ..waiting import wait_for
-from . import dashboards, kept_content, rules, tenant_rules
+from . import content_diff, dashboards, kept_content, rules, tenant_rules
 from .existing import NothingToAttach, locate
 from .objects import (
     KINDS,
@@ -267,8 +267,8 @@ def _result(syncer: Syncer, held: list[WantedObject], warnings: list[str]) -> Js
     if twice:
         warning = f"{listing(twice)} is scraped under two host names. Put the old one in ufm_telemetry_retired_hosts."
         warnings = [*warnings, warning]
-    before = {str(change.key): change.before for change in reversed(syncer.made)}
-    after = {str(change.key): change.after for change in syncer.made}
+    before = {change.key: change.before for change in reversed(syncer.made)}
+    after = {change.key: change.after for change in syncer.made}
     hosts = [
         {ti_targets.host_of(entry) for view in views.values() for entry in job_parts.entries_in(view or {})}
         for views in (before, after)
@@ -281,9 +281,6 @@ def _result(syncer: Syncer, held: list[WantedObject], warnings: list[str]) -> Js
             {"kind": KINDS[item.key.resource], "namespace": item.key.namespace, "name": item.key.name} for item in held
         ],
         "exporters": [],
-        "diff": {
-            "before": {key: view for key, view in before.items() if view},
-            "after": {key: view for key, view in after.items() if view},
-        },
+        "diff": content_diff.diff(syncer.stack, before, after),
         "warnings": list(dict.fromkeys(warnings)),
     }

@@ -43,7 +43,7 @@ def parse(given: Mapping[str, Any]) -> dict[str, str]:
 
 
 def part(stack: Stack, wanted: list[WantedObject], *, only_shipped: bool = False) -> Part:
-    return Part((CONFIG_MAPS,), (_prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
+    return Part((CONFIG_MAPS,), (prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
 
 
 def objects(selection: Selection, texts: Mapping[str, str], folder: str) -> list[WantedObject]:
@@ -53,11 +53,11 @@ def objects(selection: Selection, texts: Mapping[str, str], folder: str) -> list
     namespace = (watched or sidecar.namespaces)[0]
     labels = {sidecar.label: sidecar.value, **selection.stack.labels}
     annotations = {sidecar.folder_annotation: folder} if sidecar.folder_annotation else {}
-    prefix = _prefix(selection.stack)
+    start = prefix(selection.stack)
     # Each key becomes a file in a folder that all ConfigMaps share.
     return [
         WantedObject(
-            Key(CONFIG_MAPS, namespace, prefix + name), labels, {"data": {f"{prefix}{name}.json": text}}, annotations
+            Key(CONFIG_MAPS, namespace, start + name), labels, {"data": {f"{start}{name}.json": text}}, annotations
         )
         for name, text in texts.items()
     ]
@@ -100,7 +100,7 @@ def _find_sidecar(selection: Selection) -> Sidecar:
     return Sidecar()
 
 
-def _prefix(stack: Stack) -> str:
+def prefix(stack: Stack) -> str:
     return f"{stack.release}-dashboard-"
 
 

@@ -22,11 +22,11 @@ def parse(given: Mapping[str, Any]) -> dict[str, list[Json]]:
 
 
 def part(stack: Stack, wanted: list[WantedObject], *, only_shipped: bool = False) -> Part:
-    return Part((RULES,), (_prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
+    return Part((RULES,), (prefix(stack) + (SHIPPED if only_shipped else ""),), lambda live: wanted)
 
 
 def objects(selection: Selection, files: Mapping[str, list[Json]], settings: Json | None = None) -> list[WantedObject]:
-    labels, namespace, prefix = selection.labels("rule"), selection.namespace("rule"), _prefix(selection.stack)
+    labels, namespace, start = selection.labels("rule"), selection.namespace("rule"), prefix(selection.stack)
     if selection.setting("enforcedNamespaceLabel") and any(name.startswith(SHIPPED) for name in files):
         selection.warnings.append(
             f"This Prometheus confines our rules to the series of namespace {namespace}. Those for DPUs and TIs work "
@@ -35,12 +35,12 @@ def objects(selection: Selection, files: Mapping[str, list[Json]], settings: Jso
         )
     note = {} if settings is None else {SETTINGS: json.dumps(settings, sort_keys=True)}
     return [
-        WantedObject(Key(RULES, namespace, prefix + name), labels, {"spec": {"groups": groups}}, note)
+        WantedObject(Key(RULES, namespace, start + name), labels, {"spec": {"groups": groups}}, note)
         for name, groups in files.items()
     ]
 
 
-def _prefix(stack: Stack) -> str:
+def prefix(stack: Stack) -> str:
     return f"{stack.release}-rules-"
 
 

@@ -22,6 +22,7 @@ READER = "tenant:aifabric_bytes:rate"
 # The operator puts a rule file into one ConfigMap, and fills that to 512 KiB at most.
 MOST_BYTES = 200_000
 _DPUS_PER_RULE = 250
+_SELECTOR = re.compile(r'dpu_instance=~"([^"]*)", interface=~"([^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,15 @@ def unread(api: Prometheus) -> list[str]:
         f"{api.source} has the tenants' VFs, but no rule {READER}, so it shows no traffic by tenant. "
         "Run the playbook dpu_monitoring, with rules or rules-tenants in monitoring_content."
     ]
+
+
+def vfs_in(groups: list[Json]) -> Iterator[tuple[str, str]]:
+    """The owner and the name of each VF that stored groups map, in words."""
+    for rule in (rule for group in groups for rule in group.get("rules", [])):
+        labels = rule.get("labels") or {}
+        owner = f"tenant {labels.get('tenant')}, V-Net {labels.get('vnet')}"
+        for dpus, interfaces in _SELECTOR.findall(str(rule.get("expr"))):
+            yield from ((owner, f"{dpu} {name}") for dpu in dpus.split("|") for name in interfaces.split("|"))
 
 
 def _rules(source: str, vfs: list[Vf]) -> Iterator[Json]:

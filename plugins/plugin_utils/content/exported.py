@@ -12,9 +12,8 @@ from ...module_utils.kube.client import Json
 from ...module_utils.monitoring.scrape import ti_targets
 from ...module_utils.monitoring.scrape.exporter_jobs import jobs_for
 from ...module_utils.monitoring.scrape.scrape_jobs import DTS_JOB, TI_JOB, Job
-from ...module_utils.monitoring.yaml_text import load_yaml
+from ...module_utils.monitoring.yaml_text import dump_yaml, load_yaml
 from .bundle import Bundle
-from .library import dump_yaml
 
 SCRAPE_FILE = "prometheus/scrape.yml"
 _NOTICE = "# Written by aifabric.telemetry.export. The next export replaces this file.\n"

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from ...module_utils.errors import TelemetryError
 from ...module_utils.monitoring.yaml_text import load_yaml
@@ -49,14 +46,3 @@ def read_yaml(path: Path) -> Any:
         return load_yaml(path.read_text("utf-8"))
     except ValueError as error:
         raise TelemetryError(f"{path} is not YAML: {error}") from None
-
-
-def dump_yaml(document: Any) -> str:
-    """Text of several lines, such as an expression, stays readable as a block."""
-
-    class Dumper(yaml.SafeDumper):
-        def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
-            return super().represent_scalar(tag, value, "|" if "\n" in value else style)
-
-    plain = json.loads(json.dumps(document, default=str))  # without Ansible's own types, and without aliases
-    return yaml.dump(plain, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=120)

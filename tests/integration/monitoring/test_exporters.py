@@ -82,4 +82,4 @@ def test_each_pod_is_scraped_until_someone_else_does_it(cluster, monitoring, log
     assert {tuple(sorted(target)) for target in labels} == {("instance", "job", "node")}
 
     removed = run("monitoring_content", **login, state="absent")
-    assert len(removed["diff"]["before"]) == 3
+    assert [(bool(each["before"]), each["after"]) for each in removed["diff"]] == [(True, "")] * 3

@@ -123,7 +123,7 @@ def test_a_killed_and_then_a_failed_first_install_are_finished(lab, monitoring, 
 def test_a_secret_alone_and_an_archives_content_count_as_changes(stack, tmp_path):
     result = run("monitoring_stack", check=True, **stack, values=values(secret="another-synthetic-secret"))
     assert result["reasons"] == ["values differ"]
-    assert result["diff"]["after"]["values"]["grafana"]["env"] == {"GF_SMTP_PASSWORD": "******** (changed)"}
+    assert result["diff"]["after"]["values"]["grafana.env.GF_SMTP_PASSWORD"] == "******** (changed)"
     assert "synthetic" not in json.dumps([result["diff"], result["reasons"]])
     same = repacked(stack["chart"], tmp_path / "same.tgz")
     assert not run("monitoring_stack", **{**stack, "chart": same}, values=values())["changed"]

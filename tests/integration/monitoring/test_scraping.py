@@ -113,7 +113,7 @@ def test_the_role_installs_registers_and_verifies(role, monitoring, place, dpus,
     sample = monitoring.query('renamed_sent{job="ufm-telemetry",ti_host="fresh"}')[0]["metric"]
     assert (sample["instance"], sample["ti_hca"]) == (f"{TIS['fresh']}:{port}", "mlx5_0")
     stored = run("monitoring_stack", check=True, state="absent", **place)["diff"]["before"]["values"]
-    assert stored["grafana"]["podAnnotations"] == {"legend": "{{ .Release.Name }}"}
+    assert stored["grafana.podAnnotations.legend"] == "{{ .Release.Name }}"
 
 
 def test_each_one_without_fresh_samples_is_named_with_its_cause(place, dpf, dpus, port):

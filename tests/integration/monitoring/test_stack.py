@@ -188,7 +188,7 @@ def test_changed_values_from_a_registry_make_one_revision(lab, monitoring, stack
     with oci_registry(tls=lab) as reference:
         result = run("monitoring_stack", **{**stack, "chart": reference}, chart_ca_cert=ca_file(lab), values=VALUES)
     assert (result["reasons"], result["revision"]) == (["values differ"], 2)
-    assert result["diff"]["after"]["values"]["prometheus"]["prometheusSpec"]["retention"] == "3d"
+    assert result["diff"]["after"]["values"]["prometheus.prometheusSpec.retention"] == "3d"
     to_blank = result.pop("_ansible_new_secrets", [])  # how the newest ansible-core tells the controller
     assert "3d" not in to_blank
     assert "synthetic-mail-secret" not in json.dumps(result)
@@ -221,7 +221,7 @@ def test_remove_keeps_the_data_until_it_is_purged(monitoring, login, stack):
     assert (len(claims(api)), bool(password(api))) == (4, True)
     assert not run("monitoring_stack", state="absent", **login)["changed"]
     again = run("monitoring_stack", check=True, **stack)["diff"]["after"]["values"]
-    assert again["prometheus"]["prometheusSpec"]["retention"] == "3d"
+    assert again["prometheus.prometheusSpec.retention"] == "3d"
     assert len(run("monitoring_stack", state="absent", purge_data=True, **login)["purged"]) == 4
     assert ([claim["metadata"]["name"] for claim in claims(api)], password(api)) == (["theirs"], None)
     assert api.get(SCRAPE_CRD)

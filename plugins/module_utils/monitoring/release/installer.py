@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...errors import InvalidInput, NotYet, TelemetryError, TimedOut, Unreachable
 from ...kube.client import Json, Kube, dig, name_of
+from ...kube.diffs import entry, flat
 from ...secrets import SHORTEST_FOR_ANSIBLE, find, masked, without
 from ...waiting import wait_for
 from ..objects import CRDS, NAMESPACES, Stack, find_prometheus
@@ -87,7 +88,7 @@ class Installer:
             "crds": crd_plan.changes,
             "grafana_secret": operations.grafana_secret,
             "images": images(objects),
-            "diff": _diff(seen, chart, values, crd_plan, beside),
+            "diff": entry(self._title, *_sides(seen, chart, values, crd_plan, beside)),
             "warnings": warnings + crd_plan.warnings,
         }
         if self.check_mode:
@@ -116,7 +117,7 @@ class Installer:
         data = stored_data.find(self.kube, self.stack) if purge_data else []
         purged = [f"{resource}/{name}" for resource, name in data]
         before = {**_summary(seen), **({"data": purged} if purged else {})}
-        result = {"changed": bool(seen or data), "purged": purged, "diff": {"before": before, "after": {}}}
+        result = {"changed": bool(seen or data), "purged": purged, "diff": entry(self._title, before, {})}
         if self.check_mode or not result["changed"]:
             return result
         with _reporting(result):
@@ -130,6 +131,10 @@ class Installer:
             if self.driver.read() or (purge_data and stored_data.find(self.kube, self.stack)):
                 raise TelemetryError(f"The {self.stack} or its data is back. Stop what installs it, and run again.")
         return result
+
+    @property
+    def _title(self) -> str:
+        return f"Helm release {self.stack.namespace}/{self.stack.release}"
 
     def _is_ours(self, seen: Revision | None) -> bool:
         return seen is None or seen.ours or self.adopt
@@ -196,13 +201,15 @@ class Installer:
 def _summary(seen: Revision | None) -> Json:
     if seen is None:
         return {}
-    return {"chart": f"{seen.chart} {seen.version}", "status": seen.status, "values": masked(seen.values)}
+    return {"chart": f"{seen.chart} {seen.version}", "status": seen.status, "values": flat(masked(seen.values))}
 
 
-def _diff(seen: Revision | None, chart: Chart, values: Json, crd_plan: crds.Plan, beside: list[str]) -> Json:
+def _sides(
+    seen: Revision | None, chart: Chart, values: Json, crd_plan: crds.Plan, beside: list[str]
+) -> tuple[Json, Json]:
     before = _summary(seen)
     after: Json = {"chart": f"{chart.name} {chart.version}", "status": "deployed"}
-    after["values"] = masked(values, seen.values if seen else None)
+    after["values"] = flat(masked(values, seen.values if seen else None))
     if seen and chart.digest != UNKNOWN and history.CHART_DIGEST in seen.labels:
         before["chart_digest"], after["chart_digest"] = seen.labels[history.CHART_DIGEST], chart.digest
     if upgrades := [change for change in crd_plan.changes if change["before"]]:
@@ -212,7 +219,7 @@ def _diff(seen: Revision | None, chart: Chart, values: Json, crd_plan: crds.Plan
         after["adds"] = [f"{CRDS}/{name_of(crd)}" for crd in crd_plan.missing]
     if beside:
         after["changes"] = beside
-    return {"before": before, "after": after}
+    return before, after
 
 
 @contextlib.contextmanager
