@@ -15,10 +15,3 @@ action_groups:
   utm:
     - utm_info
     - utm_members
-# ansible-core 2.16 needs this to apply module_defaults where a task names its module by a variable.
-plugin_routing:
-  modules:
-    ufm_telemetry_bringup:
-      action_plugin: aifabric.telemetry.ufm_telemetry_bringup
-    ufm_telemetry_instances:
-      action_plugin: aifabric.telemetry.ufm_telemetry_instances

@@ -3,31 +3,28 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry]
-    _telemetry_hosts_optional: true
+    _telemetry_playbook: export
 
+# The first host does it for all. Ansible would spend time on each of the others even for a task that runs once.
 - name: Export the monitoring content
   hosts: all:localhost
+  serial: [1, "100%"]
   gather_facts: false
-  any_errors_fatal: true
-  vars_files:
-    - vars/hosts.yml
+  vars:
+    _telemetry_playbook: export
   tasks:
-    - name: Work out how Prometheus reaches the instances
-      aifabric.telemetry.ufm_telemetry_route:
-        instances: "{{ ufm_telemetry_instances | default([]) }}"
-      register: _telemetry_found
-      when: _telemetry_runs_tis
-
     - name: Write the files
       ansible.builtin.import_role:
         name: aifabric.telemetry.monitoring
         tasks_from: export
-      vars:
-        monitoring_ti_hosts: >-
-          {{ ansible_play_batch | map('extract', hostvars, ['_telemetry_found', 'route', 'scrape']) | select('defined') | list
-          + dict(_telemetry_retired | product([[]])) | dict2items('host', 'instances') }}
-      run_once: true  # noqa: run-once[task]
+        rolespec_validate: false
 
-    - name: Close
-      ansible.builtin.import_tasks: tasks/summary.yml
+    - name: What changed, and where to look
+      aifabric.telemetry._playbook:
+        step: close
+      run_once: true  # noqa: run-once[task]
+      tags: always
+
+    - name: Leave the other hosts alone
+      ansible.builtin.meta: end_play
+      tags: always

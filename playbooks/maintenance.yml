@@ -3,21 +3,24 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry]
+    _telemetry_playbook: maintenance
 
 - name: Pause or resume telemetry instances
   hosts: ufm_telemetry
   gather_facts: false
-  vars_files:
-    - vars/hosts.yml
+  vars:
+    _telemetry_playbook: maintenance
   tasks:
     - name: Pause or resume
       block:
         - name: Tell UTM
-          ansible.builtin.include_role:
+          ansible.builtin.import_role:
             name: aifabric.telemetry.ufm_telemetry
             tasks_from: maintenance
-          when: _telemetry_runs_tis
+            rolespec_validate: false
       always:
-        - name: Close
-          ansible.builtin.import_tasks: tasks/summary.yml
+        - name: What changed, and where to look
+          aifabric.telemetry._playbook:
+            step: close
+          run_once: true  # noqa: run-once[task]
+          tags: always

@@ -3,24 +3,35 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry, utm_hosts]
+    _telemetry_playbook: managed_telemetry
 
 - name: Deploy managed telemetry
   hosts: ~^(ufm_telemetry|utm_hosts)$
   gather_facts: false
-  vars_files:
-    - vars/hosts.yml
+  vars:
+    _telemetry_playbook: managed_telemetry
   tasks:
-    - name: Close the run if no host can be reached
-      ansible.builtin.import_tasks: tasks/reach.yml
-
     - name: Deploy
       block:
         - name: Check before any change
-          ansible.builtin.import_tasks: tasks/preflight.yml
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: preflight
+            rolespec_validate: false
 
-        - name: Collect InfiniBand telemetry
-          ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+        - name: Run UTM
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.utm
+            rolespec_validate: false
+
+        - name: Run the telemetry instances
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: deploy
+            rolespec_validate: false
       always:
-        - name: Close
-          ansible.builtin.import_tasks: tasks/summary.yml
+        - name: What changed, and where to look
+          aifabric.telemetry._playbook:
+            step: close
+          run_once: true  # noqa: run-once[task]
+          tags: always

@@ -4,75 +4,65 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry, utm_hosts, dpf_clusters, monitoring_clusters]
+    _telemetry_playbook: remove
 
 - name: Remove fabric telemetry
   hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters)$
   gather_facts: false
-  vars_files:
-    - vars/hosts.yml
   vars:
-    _asked: "{{ telemetry_remove | default(none) | aifabric.telemetry.answer('telemetry_remove', 'raw') }}"
-    _parts: >-
-      {{ _asked
-      | aifabric.telemetry.answer('telemetry_remove', 'list', ['ufm_telemetry', 'utm'], choices=['ufm_telemetry', 'utm', 'dts', 'monitoring']) }}
-    _purges: "{{ telemetry_purge_data | default(none) | aifabric.telemetry.answer('telemetry_purge_data', 'bool', false) }}"
+    _telemetry_playbook: remove
+    _telemetry_parts: "{{ lookup('aifabric.telemetry._setting', 'telemetry_remove') }}"
   tasks:
-    - name: Refuse to remove from Netris
-      ansible.builtin.fail:
-        msg: >-
-          telemetry_remove names Netris, which this playbook never changes. Use "state: absent" with netris_dpus.
-      when: "'netris' in _asked | string | lower"
+    - name: Say what goes
+      aifabric.telemetry._playbook:
+        step: announce_removal
       run_once: true  # noqa: run-once[task]
-
-    - name: Check the answers, and say what goes
-      ansible.builtin.debug:
-        msg: >-
-          Parts to remove: {{ _parts | join(', ') or 'none' }}. Their data {{ 'is to be deleted too' if _purges else 'stays' }}.{{
-          ' UTM goes only if it has no members left.' if _asked == '' else '' }}
-      run_once: true  # noqa: run-once[task]
-
-    - name: Close the run if no host can be reached
-      ansible.builtin.import_tasks: tasks/reach.yml
-      when: "'ufm_telemetry' in _parts or 'utm' in _parts"
+      tags: always
 
     - name: Remove
       block:
-        - name: Check UTM
-          ansible.builtin.include_role:
-            name: aifabric.telemetry.utm
-            tasks_from: remove_check
-          when: "'utm_hosts' in group_names and 'utm' in _parts and 'ufm_telemetry' in _parts"
+        # Before any TI goes, so that a wrong data root changes nothing.
+        - name: Check that UTM could be removed
+          aifabric.telemetry._utm:
+            step: check_removal
+          delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+          when: "'utm' in _telemetry_parts and 'ufm_telemetry' in _telemetry_parts"
+          tags: utm
 
         - name: Remove the telemetry instances
           ansible.builtin.include_role:
             name: aifabric.telemetry.ufm_telemetry
             tasks_from: remove
-          when: _telemetry_runs_tis and 'ufm_telemetry' in _parts
-
-        - name: Retire hosts
-          ansible.builtin.import_tasks: tasks/retire.yml
-          when: "'ufm_telemetry' in _parts"
+            rolespec_validate: false
+          when: "'ufm_telemetry' in _telemetry_parts"
+          tags: ufm_telemetry
 
         - name: Remove UTM
           ansible.builtin.include_role:
             name: aifabric.telemetry.utm
             tasks_from: remove
-          vars:
-            utm_keep_with_members: "{{ _asked == '' }}"
-          when: "'utm_hosts' in group_names and 'utm' in _parts"
+            rolespec_validate: false
+          when: "'utm_hosts' in group_names and 'utm' in _telemetry_parts"
+          tags: utm
 
         - name: Stop exposing DTS
           ansible.builtin.include_role:
             name: aifabric.telemetry.dts
             tasks_from: remove
-          when: "'dpf_clusters' in group_names and 'dts' in _parts"
+            rolespec_validate: false
+          when: "'dpf_clusters' in group_names and 'dts' in _telemetry_parts"
+          tags: dts
 
         - name: Remove the monitoring stack
           ansible.builtin.include_role:
             name: aifabric.telemetry.monitoring
             tasks_from: remove
-          when: "'monitoring_clusters' in group_names and 'monitoring' in _parts"
+            rolespec_validate: false
+          when: "'monitoring_clusters' in group_names and 'monitoring' in _telemetry_parts"
+          tags: monitoring
       always:
-        - name: Close
-          ansible.builtin.import_tasks: tasks/summary.yml
+        - name: What changed, and where to look
+          aifabric.telemetry._playbook:
+            step: close
+          run_once: true  # noqa: run-once[task]
+          tags: always

@@ -3,52 +3,67 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry, utm_hosts, dpf_clusters, monitoring_clusters, netris_controllers]
+    _telemetry_playbook: site
 
 # One play for all parts: Ansible ends a run when all hosts of a play fail, and most parts have a single host.
 - name: Deploy fabric telemetry
   hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters|netris_controllers)$
   gather_facts: false
-  vars_files:
-    - vars/hosts.yml
+  vars:
+    _telemetry_playbook: site
+    health_wait: true
   tasks:
-    - name: Close the run if no host can be reached
-      ansible.builtin.import_tasks: tasks/reach.yml
-      vars:
-        _telemetry_verifies: true
-
-    - name: Deploy
+    - name: Deploy, and prove that data flows
       block:
         - name: Check before any change
-          ansible.builtin.import_tasks: tasks/preflight.yml
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: preflight
+            rolespec_validate: false
 
+        # Where the inventory has no such part, one host skips it for all.
         - name: Monitor the DPUs
-          ansible.builtin.import_tasks: tasks/dpu_monitoring.yml
+          ansible.builtin.include_tasks: internal/dpu_monitoring.yml
+          when: "'dpf_clusters' in group_names or 'monitoring_clusters' in group_names"
+          run_once: "{{ not (groups.get('dpf_clusters') or groups.get('monitoring_clusters')) }}"  # noqa: run-once[task]
+          tags: [dts, monitoring]
 
-        - name: Collect InfiniBand telemetry
-          ansible.builtin.import_tasks: tasks/managed_telemetry.yml
+        - name: Run UTM
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.utm
+            rolespec_validate: false
+
+        - name: Run the telemetry instances
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.ufm_telemetry
+            tasks_from: deploy
+            rolespec_validate: false
 
         # Last, because it may wait for the DPUs' agents, and it publishes to the monitoring stack.
         - name: Describe the DPUs in Netris
           ansible.builtin.include_role:
             name: aifabric.telemetry.netris_dpu
+            rolespec_validate: false
           when: "'netris_controllers' in group_names"
-      always:
-        - name: Close
-          ansible.builtin.import_tasks: tasks/summary.yml
+          run_once: "{{ not groups.get('netris_controllers') }}"  # noqa: run-once[task]
+          tags: netris_dpu
 
-        # Or an earlier report would go on saying that all is well.
-        - name: Report the health when no host is left
-          ansible.builtin.include_role:
+        - name: Look at the hosts, DPF and Netris
+          aifabric.telemetry._health:
+            step: look
+          delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+          when: not ansible_check_mode
+          tags: verify
+      always:
+        - name: What changed, and where to look
+          aifabric.telemetry._playbook:
+            step: close
+          run_once: true  # noqa: run-once[task]
+          tags: always
+
+        # Also when no host is left, or an earlier report would go on saying that all is well.
+        - name: Report the health
+          ansible.builtin.import_role:
             name: aifabric.telemetry.health
             rolespec_validate: false
-          vars:
-            _health_whole_play: true
-          when: ansible_play_hosts | length == 0 and not ansible_check_mode
-          run_once: true  # noqa: run-once[task]
-
-    - name: Prove that data flows
-      ansible.builtin.import_tasks: tasks/verify.yml
-      vars:
-        health_wait: true
-      when: not ansible_check_mode
+          when: not ansible_check_mode

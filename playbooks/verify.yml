@@ -3,16 +3,23 @@
 - name: Prepare
   ansible.builtin.import_playbook: internal/prepare.yml
   vars:
-    _telemetry_groups: [ufm_telemetry, dpf_clusters, monitoring_clusters, netris_controllers]
-    _telemetry_part_required: true
+    _telemetry_playbook: verify
 
 - name: Verify fabric telemetry
   hosts: ~^(ufm_telemetry|utm_hosts|dpf_clusters|monitoring_clusters|netris_controllers)$
   gather_facts: false
-  vars_files:
-    - vars/hosts.yml
+  vars:
+    _telemetry_playbook: verify
   tasks:
     - name: Prove that data flows
-      ansible.builtin.import_tasks: tasks/verify.yml
-      vars:
-        _health_required: true
+      block:
+        - name: Look at the hosts, DPF and Netris
+          aifabric.telemetry._health:
+            step: look
+          delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+          tags: verify
+      always:
+        - name: Report the health
+          ansible.builtin.import_role:
+            name: aifabric.telemetry.health
+            rolespec_validate: false

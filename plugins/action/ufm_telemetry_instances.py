@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from ..plugin_utils.images.action import ImageAction
+from ..plugin_utils.images.actions import InstancesAction
 
 
-class ActionModule(ImageAction):
-    module_name = "aifabric.telemetry.ufm_telemetry_instances"
+class ActionModule(InstancesAction):
+    pass

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from ..plugin_utils.images.action import ImageAction
+from ..plugin_utils.images.actions import UtmAction
 
 
-class ActionModule(ImageAction):
-    module_name = "aifabric.telemetry.utm_server"
+class ActionModule(UtmAction):
+    pass

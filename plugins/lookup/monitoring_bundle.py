@@ -44,46 +44,23 @@ _raw:
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
 from ..module_utils.errors import TelemetryError
-from ..plugin_utils.content import bundle
-from ..plugin_utils.content.export_settings import rule_settings
-from ..plugin_utils.content.shipped import LIBRARY
+from ..plugin_utils.content.for_cluster import assemble
 from ..plugin_utils.plain import plain
-
-OPTIONS: dict[str, Any] = {
-    **bundle.OPTIONS,
-    **{name: {"type": "dict", "default": {}} for name in ("scrape_intervals", "earlier")},
-}
-
-
-def _settings(options: dict[str, Any]) -> dict[str, Any]:
-    earlier = options["earlier"]
-    files = {name: groups for name, groups in earlier.get("files", {}).items() if name in LIBRARY.rule_names()}
-    kept = earlier.get("settings") or (rule_settings(files, {}, LIBRARY) if files else {})
-    known = LIBRARY.parameters()
-    kept = {
-        "thresholds": {name: value for name, value in kept.get("thresholds", {}).items() if name in known},
-        "alert_labels": kept.get("alert_labels", {}),
-    }
-    return {name: value if options[name] is None else options[name] for name, value in kept.items()}
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **options: Any) -> list[dict[str, Any]]:
-        given = {name: value for name, value in plain(options).items() if value not in (None, "")}
-        checked = ArgumentSpecValidator(OPTIONS).validate(given)
-        faults = checked.error_messages + (["It takes no terms: name the parts in content."] if terms else [])
-        if not faults:
+        fault = "It takes no terms: name the parts in content."
+        if not terms:
             try:
-                settings = _settings(checked.validated_parameters)
-                chosen = bundle.assemble(LIBRARY, {**checked.validated_parameters, **settings})
-                for warning in chosen.warnings(checked.validated_parameters["scrape_intervals"]):
+                chosen, warnings = assemble({name: it for name, it in plain(options).items() if it not in (None, "")})
+                for warning in warnings:
                     Display().warning(warning)
-                return [{**chosen.for_cluster(), "settings": settings}]
+                return [chosen]
             except TelemetryError as error:
-                faults = [str(error)]
-        raise AnsibleLookupError(" ".join(faults))
+                fault = str(error)
+        raise AnsibleLookupError(fault)

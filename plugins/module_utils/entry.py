@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
@@ -35,15 +36,19 @@ class DiscreetModule(AnsibleModule):
         super().fail_json(message, **secrets.without(undeclared, result), invocation={})
 
     def _undeclared_secrets(self) -> set[str]:
-        """Those inside addresses, and text in place of a mapping that has secrets, which Ansible's check quotes."""
-        found: set[str] = set()
-        for name, value in getattr(self, "params", {}).items():
-            if name.endswith(_ADDRESSES) and isinstance(value, str):
-                found |= secrets.in_address(value)
-            elif any(inner.get("no_log") for inner in self.argument_spec.get(name, {}).get("options", {}).values()):
-                texts = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
-                found |= {text for text in texts if len(text) >= secrets.SHORTEST}
-        return found
+        return undeclared_secrets(self.argument_spec, getattr(self, "params", {}))
+
+
+def undeclared_secrets(spec: Mapping[str, Any], params: Mapping[str, Any]) -> set[str]:
+    """Those inside addresses, and text in place of a mapping that has secrets, which Ansible's check quotes."""
+    found: set[str] = set()
+    for name, value in params.items():
+        if name.endswith(_ADDRESSES) and isinstance(value, str):
+            found |= secrets.in_address(value)
+        elif any(inner.get("no_log") for inner in spec.get(name, {}).get("options", {}).values()):
+            texts = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
+            found |= {text for text in texts if len(text) >= secrets.SHORTEST}
+    return found
 
 
 def _check_time_limits(params: dict[str, Any]) -> None:
@@ -55,20 +60,20 @@ def _check_time_limits(params: dict[str, Any]) -> None:
                 raise InvalidInput(f"{name} is {value}. Give a positive number of seconds, at most 86400.")
 
 
-def run_module(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
+def result_of(params: dict[str, Any], work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     try:
-        _check_time_limits(module.params)
-        result = work()
+        _check_time_limits(params)
+        return work()
     except TelemetryError as error:
-        result = {**error.result, "failed": True, "msg": str(error)}
+        return {**error.result, "failed": True, "msg": str(error)}
     except Exception as error:
-        result = {
-            "failed": True,
-            "msg": f"Unexpected {type(error).__name__}: {error}. Run again; report it if it stays.",
-        }
+        return {"failed": True, "msg": f"Unexpected {type(error).__name__}: {error}. Run again; report it if it stays."}
+
+
+def run_module(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
+    result = result_of(module.params, work)
     for warning in result.pop("warnings", []):
         module.warn(warning)
-    # Outside the except blocks, where Ansible would attach the traceback.
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**{"changed": False, **result})

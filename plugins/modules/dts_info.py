@@ -226,9 +226,10 @@ from ..module_utils.dpf.targets import CLUSTER_DOMAIN, NoTargets, as_result, dns
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
 from ..module_utils.kube.client import Kube
-from ..module_utils.kube.options import kube_module
+from ..module_utils.kube.options import KUBE_OPTIONS, kube_module
 
-OPTIONS = {
+OPTIONS: dict[str, Any] = {
+    **KUBE_OPTIONS,
     "namespace": {"type": "str", "default": NAMESPACE},
     "name": {"type": "str"},
     "cluster_domain": {"type": "str", "default": CLUSTER_DOMAIN},
@@ -240,6 +241,7 @@ OPTIONS = {
     "expected_targets": {"type": "list", "elements": "dict"},
     "wait_timeout": {"type": "float", "default": 60},
 }
+RULES: dict[str, Any] = {"required_by": {"nameserver": "srv_names", "expected_targets": "srv_names"}}
 
 
 def from_kubernetes(params: dict[str, Any]) -> dict[str, Any]:
@@ -287,15 +289,15 @@ def _hosts_and_ports(targets: list[dict[str, Any]]) -> set[tuple[str, int]]:
         ) from None
 
 
-def run(params: dict[str, Any]) -> dict[str, Any]:
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     service, read = ("kubernetes", from_kubernetes) if params["srv_names"] is None else ("dns", from_dns)
     with blaming(service):
         return read(params)
 
 
 def main() -> None:
-    module = kube_module(OPTIONS, required_by={"nameserver": "srv_names", "expected_targets": "srv_names"})
-    run_module(module, lambda: run(module.params))
+    module = kube_module(OPTIONS, **RULES)
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -118,9 +118,10 @@ from ..module_utils.dpf.rollout import Rollout
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
 from ..module_utils.kube.client import Kube
-from ..module_utils.kube.options import kube_module
+from ..module_utils.kube.options import KUBE_OPTIONS, kube_module
 
-OPTIONS = {
+OPTIONS: dict[str, Any] = {
+    **KUBE_OPTIONS,
     "namespace": {"type": "str", "default": NAMESPACE},
     "name": {"type": "str"},
     "port": {"type": "int"},

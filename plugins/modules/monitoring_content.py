@@ -244,7 +244,7 @@ from typing import Any
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput
 from ..module_utils.kube.client import Kube, dig
-from ..module_utils.kube.options import kube_module
+from ..module_utils.kube.options import KUBE_OPTIONS, kube_module
 from ..module_utils.monitoring import dashboards, kept_content, rules
 from ..module_utils.monitoring.content import CONTENT_OPTIONS, Content, Request
 from ..module_utils.monitoring.scrape import exporter_jobs, ti_targets
@@ -261,6 +261,7 @@ HOST = {
     "instances": {"type": "list", "elements": "dict", "default": [], "options": INSTANCE},
 }
 OPTIONS: dict[str, Any] = {
+    **KUBE_OPTIONS,
     **CONTENT_OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent", "query"], "default": "present"},
     "dts_services": {"type": "list", "elements": "dict"},

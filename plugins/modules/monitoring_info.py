@@ -200,7 +200,7 @@ from ..module_utils.causes import blaming
 from ..module_utils.entry import run_module
 from ..module_utils.errors import InvalidInput, NotYet
 from ..module_utils.kube.client import Kube
-from ..module_utils.kube.options import kube_module
+from ..module_utils.kube.options import KUBE_OPTIONS, kube_module
 from ..module_utils.monitoring.existing import locate
 from ..module_utils.monitoring.objects import STACK_OPTIONS, Stack, StackMissing
 from ..module_utils.monitoring.prometheus.client import URL_OPTIONS, Prometheus, at_url, through_proxy
@@ -211,6 +211,7 @@ from ..module_utils.monitoring.prometheus.overview import history
 from ..module_utils.waiting import wait_for
 
 OPTIONS: dict[str, Any] = {
+    **KUBE_OPTIONS,
     **STACK_OPTIONS,
     **URL_OPTIONS,
     "expected_tis": {"type": "list", "elements": "str", "default": []},
@@ -274,7 +275,7 @@ def look(prometheus: Prometheus, params: dict[str, Any], deadline: float, inquir
     }
 
 
-def run(params: dict[str, Any]) -> dict[str, Any]:
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     if params["max_age"] < 1:
         raise InvalidInput(f"max_age is {params['max_age']}. Give a positive number of seconds.")
     connect = connector(params)
@@ -296,7 +297,7 @@ def run(params: dict[str, Any]) -> dict[str, Any]:
 
 def main() -> None:
     module = kube_module(OPTIONS)
-    run_module(module, lambda: run(module.params))
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -154,7 +154,7 @@ from typing import Any
 
 from ..module_utils.entry import run_module
 from ..module_utils.kube.client import Forbidden, Kube
-from ..module_utils.kube.options import kube_module
+from ..module_utils.kube.options import KUBE_OPTIONS, kube_module
 from ..module_utils.monitoring import existing
 from ..module_utils.monitoring.objects import CHART_NAME, STACK_OPTIONS, Stack, reference_to
 from ..module_utils.monitoring.release import attached, chart, history
@@ -164,6 +164,7 @@ from ..module_utils.monitoring.release.installer import Installer
 from ..module_utils.monitoring.values import settings, sizing
 
 OPTIONS: dict[str, Any] = {
+    **KUBE_OPTIONS,
     **STACK_OPTIONS,
     **settings.OPTIONS,
     **sizing.OPTIONS,
@@ -208,6 +209,8 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
             return {"changed": False, "attached": reference_to(prometheus), "warnings": attached.warnings(prometheus)}
     elif not _may_have_installed(kube, stack, params["purge_data"]):
         return {"changed": False, "purged": []}
+    # A cancelled job must still stop Helm and delete the files with the credentials.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with helm_session(params["helm_binary"], kube.kubeconfig, stack, params["timeout"]) as helm:
         driver = Driver(kube, helm, stack, params["helm_timeout"])
         installer = Installer(
@@ -227,8 +230,6 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 def main() -> None:
     module = kube_module(OPTIONS, partly_secret=["values"])
-    # A cancelled job must still stop Helm and delete the files with the credentials.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

@@ -107,12 +107,13 @@ from typing import Any
 
 from ..module_utils.entry import run_module
 from ..module_utils.kube.client import Kube
-from ..module_utils.kube.options import kube_module
+from ..module_utils.kube.options import KUBE_OPTIONS, kube_module
 from ..module_utils.monitoring.content import CONTENT_OPTIONS, Content, Request
 from ..module_utils.monitoring.tenant_rules import TenantRules
 from ..module_utils.monitoring.tenant_vfs import assign
 
 OPTIONS: dict[str, Any] = {
+    **KUBE_OPTIONS,
     **CONTENT_OPTIONS,
     "source": {"type": "str", "required": True},
     "vfs": {"type": "list", "elements": "dict", "required": True},

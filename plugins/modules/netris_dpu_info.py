@@ -174,21 +174,22 @@ from ..module_utils.netris.client import Netris
 from ..module_utils.netris.options import NETRIS_OPTIONS
 from ..module_utils.netris.report import report
 
+OPTIONS = {
+    **NETRIS_OPTIONS,
+    "servers": {"type": "list", "elements": "str"},
+    "memberships": {"type": "bool", "default": False},
+    "health": {"type": "bool", "default": True},
+}
 
-def run(params: dict[str, Any]) -> dict[str, Any]:
+
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     with blaming("netris"):
         return report(Netris(params), params["servers"], params["memberships"], params["health"])
 
 
 def main() -> None:
-    options = {
-        **NETRIS_OPTIONS,
-        "servers": {"type": "list", "elements": "str"},
-        "memberships": {"type": "bool", "default": False},
-        "health": {"type": "bool", "default": True},
-    }
-    module = DiscreetModule(argument_spec=options, supports_check_mode=True)
-    run_module(module, lambda: run(module.params))
+    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True)
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -217,17 +217,20 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "backup_dir": {"type": "path", "default": "~/.ansible/netris"},
     "port_map_types": {"type": "dict", "options": PORT_MAP_TYPES},
 }
+RULES = {
+    "required_one_of": [("server", "servers")],
+    "required_together": [("server", "dpus")],
+    "mutually_exclusive": [("server", "servers")],
+}
+
+
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+    return register(Netris(params), params, check_mode)
 
 
 def main() -> None:
-    module = DiscreetModule(
-        argument_spec=OPTIONS,
-        supports_check_mode=True,
-        required_one_of=[("server", "servers")],
-        required_together=[("server", "dpus")],
-        mutually_exclusive=[("server", "servers")],
-    )
-    run_module(module, lambda: register(Netris(module.params), module.params, module.check_mode))
+    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

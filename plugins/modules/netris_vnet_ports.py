@@ -173,6 +173,10 @@ OPTIONS = {
     "require_heartbeat": {"type": "bool", "default": True},
     "planned_vfs": {"type": "list", "elements": "str", "default": []},
 }
+RULES = {
+    "required_one_of": [("vnet", "vnets")],
+    "mutually_exclusive": [("vnets", "vnet"), ("vnets", "ports"), ("vnets", "labels")],
+}
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
@@ -180,12 +184,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = DiscreetModule(
-        argument_spec=OPTIONS,
-        required_one_of=[("vnet", "vnets")],
-        mutually_exclusive=[("vnets", "vnet"), ("vnets", "ports"), ("vnets", "labels")],
-        supports_check_mode=True,
-    )
+    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

@@ -141,9 +141,13 @@ missed:
   type: list
   elements: str
 intents:
-  description: By port, the states that a run still owes to UTM. See M(aifabric.telemetry.ufm_telemetry_intents).
+  description: By port, the state in UTM, V(running) or V(paused), that an unfinished run was giving to a TI.
   returned: success
   type: dict
+intents_file:
+  description: Where the host keeps those pending states.
+  returned: success
+  type: str
 ready:
   description:
     - Whether nothing is left to change or to wait for.
@@ -185,8 +189,7 @@ from typing import Any
 
 from ..module_utils.docker.options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
 from ..module_utils.entry import DiscreetModule, run_module
-from ..module_utils.ufm.ti import pending as intents
-from ..module_utils.ufm.ti import preflight
+from ..module_utils.ufm.ti import pending, preflight
 from ..module_utils.ufm.ti.instances import converge
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -209,7 +212,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    return {"intents": intents.read(params["data_root"]), **converge(params, check_mode=check_mode)}
+    return {**pending.report(params["data_root"]), **converge(params, check_mode=check_mode)}
 
 
 def main() -> None:

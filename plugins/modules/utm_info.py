@@ -168,9 +168,14 @@ from ..module_utils.ufm.utm.client import UTM_OPTIONS, UtmClient
 from ..module_utils.ufm.utm.coverage import report, shortfalls
 
 POLL = 2  # seconds
+OPTIONS = {
+    **UTM_OPTIONS,
+    "wait_timeout": {"type": "float", "default": 0},
+    "coverage_wait_timeout": {"type": "float", "default": 0},
+}
 
 
-def run(params: dict[str, Any]) -> dict[str, Any]:
+def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     with blaming("utm"):
         utm = UtmClient(params)
         found = report(utm.first_members(params["wait_timeout"]), utm.document)
@@ -182,9 +187,8 @@ def run(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def main() -> None:
-    waits = {name: {"type": "float", "default": 0} for name in ("wait_timeout", "coverage_wait_timeout")}
-    module = DiscreetModule(argument_spec={**UTM_OPTIONS, **waits}, supports_check_mode=True)
-    run_module(module, lambda: run(module.params))
+    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True)
+    run_module(module, lambda: run(module.params, module.check_mode))
 
 
 if __name__ == "__main__":

@@ -7,5 +7,5 @@
 - name: Check the folder for the copies of recreated servers
   ansible.builtin.import_tasks: require_volume.yml
   vars:
-    _folder: "{{ netris_dpu_backup_dir | default(none) | aifabric.telemetry.answer('netris_dpu_backup_dir', 'text', '~/.ansible/netris') }}"
-  when: netris_dpu_allow_server_recreation | default(none) | aifabric.telemetry.answer('netris_dpu_allow_server_recreation', 'bool', false)
+    _folder: "{{ netris_dpu_backup_dir | default('~/.ansible/netris', true) }}"
+  when: netris_dpu_allow_server_recreation | default(false, true) | string | trim | bool

@@ -42,6 +42,7 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
     "impersonate_user": _option("str", "IMPERSONATE_USER"),
     "impersonate_groups": _option("list", "IMPERSONATE_GROUPS", elements="str"),
 }
+KUBE_OPTIONS: dict[str, dict[str, Any]] = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}}
 
 
 class _KubeModule(DiscreetModule):
@@ -75,9 +76,5 @@ def _for_ansible(value: Any) -> list[str]:
 
 
 def kube_module(options: dict[str, Any], partly_secret: Sequence[str] = (), **settings: Any) -> AnsibleModule:
-    """A module with `options`, the authentication options and `timeout`, which are what `Kube` takes.
-
-    `partly_secret` names further no_log mappings to treat as the kubeconfig.
-    """
-    spec = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}, **options}
-    return _KubeModule(partly_secret, argument_spec=spec, supports_check_mode=True, **settings)
+    """`options` include KUBE_OPTIONS. `partly_secret` names further no_log mappings to treat as the kubeconfig."""
+    return _KubeModule(partly_secret, argument_spec=options, supports_check_mode=True, **settings)

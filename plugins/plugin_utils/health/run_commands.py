@@ -11,6 +11,7 @@ from ansible import context
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.splitter import parse_kv
 
+from ..settings.resolver import Settings
 from .diagnosis.commands import Commands
 
 # Where things are, which a command cannot do without. Any other variable may be a secret.
@@ -21,10 +22,8 @@ PLACES = (
 NOT_NEEDED = ("telemetry_report_dir", "telemetry_hostlist_file", "health_wait", "_raw_params")
 
 
-def commands_like_this_run(variables: Mapping[str, Any], templar: Any) -> Commands:
-    path, text = (
-        str(templar.template(variables.get(f"telemetry_hostlist_{form}")) or "").strip() for form in ("file", "text")
-    )
+def commands_like_this_run(settings: Settings) -> Commands:
+    variables, path, text = settings.variables, settings["telemetry_hostlist_file"], settings["telemetry_hostlist_text"]
     has_files = "awx_job_id" not in variables  # a job's files vanish with it
     options, left_out = _inventories(variables) if has_files else [], set()
     for given in context.CLIARGS.get("extra_vars") or ():  # in their order, since the last one wins

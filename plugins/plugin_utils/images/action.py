@@ -16,6 +16,7 @@ from ...module_utils.errors import InvalidInput, TelemetryError, listing
 from .cache import describe
 
 Json = dict[str, Any]
+COPY_FIRST = "_copy_first"  # from a caller whose plan has shown that the host lacks the image, to spare it a call
 STATES_WITHOUT_IMAGE = ("absent", "rolled_back")
 NOT_THE_CONTROLLER = (
     "This host is the controller. If that is a disposable container, as under AWX, "
@@ -36,8 +37,10 @@ class ImageAction(ActionBase):
         super().run(tmp, task_vars)
         self._variables = task_vars or {}
         self._installed: Json = {}
+        arguments = dict(self._task.args)
+        self._copies_first = arguments.pop(COPY_FIRST, False)
         try:
-            result = self._converge(dict(self._task.args))
+            result = self._converge(arguments)
         except TelemetryError as error:
             result = {"failed": True, "msg": str(error), "faults": [str(error)]}
         finally:
@@ -52,11 +55,6 @@ class ImageAction(ActionBase):
     def _is_local(self) -> bool:
         return self._connection.transport in ("local", "ansible.builtin.local")
 
-    @property
-    def _load_is_planned(self) -> bool:
-        """A role that has seen in check mode that the host lacks the image spares the call that would find that out."""
-        return bool(self._templar.template(self._variables.get("_telemetry_image_action", "")) == "load")
-
     def _converge(self, arguments: Json) -> Json:
         self._archives: dict[str, str] = {}  # on the controller, by the prefix of their options
         choices: dict[str, str] = {}
@@ -67,7 +65,7 @@ class ImageAction(ActionBase):
                 self._offer(arguments, "", choices[image_choices.ANY])
             elif choices:
                 arguments["archive_images"] = []  # only the host can say which one it needs
-        if "" in self._archives and not self._is_local and self._load_is_planned:
+        if "" in self._archives and not self._is_local and self._copies_first:
             arguments["archive_path"] = self._copy(self._archives.pop(""), "image-archive")
 
         result = self._call_with_sdk(arguments)

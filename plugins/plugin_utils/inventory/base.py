@@ -13,6 +13,7 @@ from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructa
 from ...module_utils.errors import InvalidInput, TelemetryError
 from ..options import validated
 
+FAILED = "_telemetry_inventory_failed"
 Found = dict[str, Any]
 
 
@@ -37,7 +38,7 @@ class WholeInventory(BaseInventoryPlugin, Constructable):
             for name in set(inventory.hosts) - known:
                 inventory.remove_host(inventory.hosts[name])
             # Ansible only warns of a source that fails, and runs on the rest. Our playbooks stop at this mark.
-            inventory.set_variable("all", "_telemetry_inventory_failed", True)
+            inventory.set_variable("all", FAILED, True)
             raise AnsibleParserError(str(error)) from None
 
     def set_options(self, task_keys: Any = None, var_options: Any = None, direct: Any = None) -> None:

@@ -1,14 +1,14 @@
-"""What a person meant by a variable. Surveys and `-e` give text, blanks and nulls, which Ansible leaves as is."""
+"""What a person meant by a variable. Surveys and `-e` give text, blanks and nulls, which Ansible leaves as they are."""
 
 from __future__ import annotations
 
 import ipaddress
-import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Callable
 
+import yaml
 from ansible.module_utils.common.validation import check_type_dict
 from ansible.module_utils.parsing.convert_bool import boolean
 
@@ -21,34 +21,46 @@ _BATCH = re.compile(r"0*([1-9][0-9]{0,8}|([1-9][0-9]?|100)%)")
 _RANGE = r"\[[0-9,\s-]+\]"
 _WORD = re.compile(rf"(?:(?<=[\w.-]){_RANGE}|[^,\s])+")
 _UNQUOTED = re.compile(rf"""[\["']*((?:[^\[\]"'](?:[^\[\]"']|{_RANGE})*)?)""")
-_NOT_SHOWN = ("secret", "mapping", "mappings")
+_SINGLE = ("str", "secret", "bool", "int", "float", "dict")
+_NOT_SHOWN = ("secret", "dict", "dicts")
+# Lists whose items have a syntax that an argument specification has no word for.
+_OWN_KINDS = {
+    "monitoring_expected_tis": "targets",
+    "telemetry_hostlist_text": "lines",
+    "ufm_telemetry_retired_hosts": "hosts",
+    "ufm_telemetry_upgrade_batch": "batches",
+}
 
 
-def answer(value: Any, name: str, kind: str = "text", default: Any = "", choices: Sequence[str] = ()) -> Any:
-    """`value` as a `kind`, or `default` where it was not answered. Refusals speak of `name`."""
-    if kind not in _KINDS:
-        raise InvalidInput(f"{name} cannot be read as {kind!r}. Choose from {', '.join(_KINDS)}.")
-    value = plain(value)
-    if (
-        kind not in ("raw", "list", "hosts", "mappings") and isinstance(value, list) and len(value) < 2
-    ):  # from a multiple choice
+def typed(value: Any, name: str, option: Mapping[str, Any]) -> Any:
+    """`value` as its `option` specifies it, or None where it is blank. Refusals speak of `name`."""
+    kind, value = _kind(name, option), plain(value)
+    if kind in _SINGLE and isinstance(value, list) and len(value) < 2:  # from a multiple choice
         value = value[0] if value else None
-    if isinstance(value, str) and (kind != "secret" or value.isspace()):
+    if isinstance(value, str) and (kind not in ("secret", "lines") or value.isspace()):
         value = value.strip()
     if value is None or value == "":
-        return default
+        return None
     convert, expected = _KINDS[kind]
     try:
         meant = convert(value)
-    except (TypeError, ValueError):
-        hidden = kind in _NOT_SHOWN or isinstance(value, dict)
-        shown = {dict: "a mapping", list: "a list"}.get(type(value), "a single value") if hidden else f"{value!r:.80}"
+    except (TypeError, ValueError, yaml.YAMLError):
+        shape = "a mapping" if isinstance(value, dict) else "a list" if isinstance(value, list) else "a single value"
+        shown = shape if kind in _NOT_SHOWN or isinstance(value, dict) else f"{value!r:.80}"
         raise InvalidInput(f"{name} is {shown}. Give {expected}.") from None
     except InvalidInput as error:
         raise InvalidInput(f"{name} is refused: {error}.") from None
-    if not choices:
+    if not (choices := option.get("choices")):
         return meant
     return _chosen(meant, name, choices) if isinstance(meant, list) else _chosen([meant], name, choices)[0]
+
+
+def _kind(name: str, option: Mapping[str, Any]) -> str:
+    if option.get("elements") == "dict":
+        return "dicts"
+    if option["type"] == "str" and option.get("no_log"):
+        return "secret"
+    return _OWN_KINDS.get(name) or option["type"]
 
 
 def _chosen(words: list[str], name: str, choices: Sequence[str]) -> list[str]:
@@ -108,10 +120,27 @@ def _hosts(value: Any) -> list[str]:
     return hostlist.expand(patterns)
 
 
+def _targets(value: Any) -> list[str]:
+    return _lines(value).replace(",", " ").split()
+
+
+def _lines(value: Any) -> str:
+    """Not trimmed, so that a fault's line number is the one that was typed."""
+    return "\n".join("" if item is None else _text(item) for item in (value if isinstance(value, list) else [value]))
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    loaded = _loaded(value)
+    return check_type_dict(loaded if isinstance(loaded, dict) else value)
+
+
 def _mappings(value: Any) -> list[dict[str, Any]]:
-    if isinstance(value, str) and value.startswith("["):
-        value = json.loads(value)
-    return [check_type_dict(item) for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
+    loaded = _loaded(value)
+    return [_mapping(item) for item in (loaded if isinstance(loaded, list) else [value]) if item not in (None, "")]
+
+
+def _loaded(value: Any) -> Any:
+    return yaml.safe_load(value) if isinstance(value, str) else value
 
 
 def _batches(value: Any) -> list[str]:
@@ -123,15 +152,17 @@ def _batches(value: Any) -> list[str]:
 
 
 _KINDS: dict[str, tuple[Callable[[Any], Any], str]] = {
-    "text": (_text, "one piece of text"),
+    "str": (_text, "one piece of text"),
     "secret": (_text, "text, in quotes"),
     "raw": (lambda value: value, ""),
     "bool": (boolean, "true or false"),
-    "number": (_number, "a number that is not negative, without a unit"),
+    "float": (_number, "a number that is not negative, without a unit"),
     "int": (_whole_number, "a whole number that is not negative, without a unit"),
     "list": (_words, "a list, or names with commas or lines between them and no ranges"),
+    "dict": (_mapping, "a mapping, or its JSON or YAML"),
+    "dicts": (_mappings, "a list of mappings, or its JSON or YAML"),
     "hosts": (_hosts, "hosts' names, ranges or addresses without ports, as in gpu[01-04],c1"),
-    "mapping": (check_type_dict, "a mapping, or its JSON"),
-    "mappings": (_mappings, "a list of mappings, or its JSON"),
+    "targets": (_targets, "a list of host:port"),
+    "lines": (_lines, "text, or a list of its lines"),
     "batches": (_batches, "a number of hosts from 1, or a percentage such as 10%"),
 }

@@ -1,102 +1,67 @@
-"""Where to look after a run. No line holds a secret."""
+"""Where to look after a run. Each step notes the service that it has talked to. No line holds a secret."""
 
 from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
 
-from ...module_utils.errors import TelemetryError, listing
-from ..rollout.routes import route
-from ..settings.kinds import answer
-from .run import Run, Variables, succeeded, ti_route
-
-_DEFAULT_NAME = "kube-prometheus-stack"
-_STACK_RESULTS = ("_monitoring_added", "_monitoring_registered", "_monitoring_tenants")
+from ...module_utils.errors import listing
+from ..settings import clusters
+from ..settings.resolver import Json, Settings
+from ..steps.task import Run
 
 
-class _HostInventory:
-    def __init__(self, run: Run, host: str) -> None:
-        self.host = host
-        self._run = run
-
-    def group(self, name: str) -> Sequence[str]:
-        return self._run.groups.get(name, [])
-
-    def variable(self, name: str, host: str | None = None) -> Any:
-        if host is None or host == self.host:
-            return self._run.hosts[self.host].get(name) or None
-        if host not in self._run.hostvars:  # its get() would return an undefined value, not the default
-            return None
-        return self._run.hostvars[host].get(name) or None
+def note_utm(run: Run, url: str, *, is_gone: bool = False) -> None:
+    run.notes.put("UTMs", without_login(url), not is_gone)
 
 
-def places(run: Run) -> list[str]:
-    if exports := list(run.results("_monitoring_exported").values()):
-        return [f"Files: {exports[0]['dest']}"]
-    return list(dict.fromkeys([*_utm(run), *_monitoring(run)]))
+def note_files(run: Run, folder: str) -> None:
+    run.notes.put("places", "export", {"lines": [f"Files: {folder}"]})
 
 
-def _utm(run: Run) -> list[str]:
-    urls = {ti_route(variables).get("utm_url") for variables in run.hosts.values()}
-    removed = {host for host, result in run.results("_utm_removed").items() if result.get("action") != "keep"}
-    for host in run.hosts.keys() & set(run.groups.get("utm_hosts", [])):
-        with suppress(TelemetryError):  # the task that needed it has said what is wrong
-            url = route(_HostInventory(run, host), [])["utm_url"]
-            urls = urls - {url} if host in removed else urls | {url}
-    shown = sorted(_without_login(url) for url in urls if url)
-    return [f"UTM: {listing(shown, 5)}"] if shown else []
+def note_stack(run: Run, settings: Settings, prometheus: Json | None = None, release: Json | None = None) -> None:
+    """`release` is the result of installing it, which knows best."""
+    key = clusters.prometheus_key(settings)
+    if release is not None or not run.notes.get("places", key, {}).get("is_certain"):
+        run.notes.put(
+            "places", key, {"lines": _stack(settings, prometheus or {}, release), "is_certain": release is not None}
+        )
 
 
-def _monitoring(run: Run) -> list[str]:
-    """The inventory's stacks. A slice may hold none, and then the hosts that reached one say where it is."""
-    removed = run.results("_monitoring_stack_removed")
-    seen = {host: result for name in _STACK_RESULTS for host, result in run.results(name).items()}
-    described = list(run.groups.get("monitoring_clusters") or seen)
-    in_cluster = bool(described)
-    if not in_cluster:
-        described = [host for host in list(run.hosts)[:1] if _setting(run.hosts[host], "prometheus_url")]
-    lines = []
-    for host in described:
-        if host not in removed and (host in seen or host not in run.dropped):
-            result = seen.get(host) or (next(iter(seen.values()), {}) if len(described) == 1 else {})
-            lines += _stack(run.hostvars[host], result.get("prometheus") or {}, in_cluster=in_cluster)
-    return lines
+def forget_stack(run: Run, settings: Settings) -> None:
+    run.notes.put("places", clusters.prometheus_key(settings), {"lines": []})
 
 
-def _stack(variables: Variables, prometheus: Variables, *, in_cluster: bool) -> list[str]:
-    namespace = _setting(variables, "namespace") or _DEFAULT_NAME
-    found_in = prometheus.get("namespace") or _setting(variables, "prometheus").rpartition("/")[0] or namespace
-    url = _url(variables, "prometheus_external_url", "prometheus_url", "global_query_url")
-    lines = [f"Prometheus: {_without_login(url) or _forward(found_in, 'prometheus-operated', 9090, 9090)}"]
+def lines(run: Run) -> list[str]:
+    utms = sorted(url for url, exists in run.notes.all("UTMs").items() if exists)
+    others = [line for place in run.notes.all("places").values() for line in place["lines"]]
+    return [*([f"UTM: {listing(utms, 5)}"] if utms else []), *dict.fromkeys(others)]
 
-    stack = variables.get("_monitoring_stack") or {}
-    known = bool(stack) and succeeded(stack)
-    if not in_cluster or stack.get("attached") or found_in != namespace or _setting(variables, "mode") == "attach":
-        return [*lines, "Grafana: your site's own, with its own login"]
-    release = _setting(variables, "release") or _DEFAULT_NAME
-    service = release if "grafana" in release else f"{release}-grafana"
-    doubt = "" if known else ", if these playbooks installed it"
-    url = _without_login(_url(variables, "alertmanager_external_url"))
-    lines.append(f"Alertmanager{doubt}: {url or _forward(namespace, 'alertmanager-operated', 9093, 9093)}")
-    lines.append(f"Grafana{doubt}: {_forward(namespace, service, 3000, 80)}")
-    secret = stack.get("grafana_secret") if known else f"{release}-grafana-admin"
+
+def _stack(settings: Settings, prometheus: Json, release: Json | None) -> list[str]:
+    namespace, name = settings["monitoring_namespace"], settings["monitoring_release"]
+    found_in = prometheus.get("namespace") or (settings["monitoring_prometheus"] or "").rpartition("/")[0] or namespace
+    url = clusters.address(
+        settings, *(f"monitoring_{name}_url" for name in ("prometheus_external", "prometheus", "global_query"))
+    )
+    found = [f"Prometheus: {without_login(url) or _forward(found_in, 'prometheus-operated', 9090, 9090)}"]
+    is_in_cluster = release is not None or clusters.has_stack(settings)
+    if (
+        not is_in_cluster
+        or (release or {}).get("attached")
+        or found_in != namespace
+        or settings["monitoring_mode"] == "attach"
+    ):
+        return [*found, "Grafana: your site's own, with its own login"]
+    doubt = ", if these playbooks installed it" if release is None else ""
+    url = without_login(clusters.address(settings, "monitoring_alertmanager_external_url"))
+    found.append(f"Alertmanager{doubt}: {url or _forward(namespace, 'alertmanager-operated', 9093, 9093)}")
+    found.append(f"Grafana{doubt}: {_forward(namespace, name if 'grafana' in name else f'{name}-grafana', 3000, 80)}")
+    secret = f"{name}-grafana-admin" if release is None else release.get("grafana_secret")
     if not secret:
-        return [*lines, "Grafana's password: as set in monitoring_values"]
+        return [*found, "Grafana's password: as set in monitoring_values"]
     command = _kubectl(namespace, "get", "secret", secret, "-o", "jsonpath={.data.admin-password}")
-    return [*lines, f"Grafana's password for admin: {command} | base64 -d"]
-
-
-def _setting(variables: Variables, name: str) -> str:
-    return str(answer(variables.get(f"monitoring_{name}"), name, "raw"))
-
-
-def _url(variables: Variables, *names: str) -> str:
-    """The first that is set. The word none takes a kept address away."""
-    urls = (_setting(variables, name) for name in names)
-    return next((url for url in urls if url.lower() not in ("", "none")), "")
+    return [*found, f"Grafana's password for admin: {command} | base64 -d"]
 
 
 def _forward(namespace: str, service: str, local_port: int, port: int) -> str:
@@ -108,5 +73,5 @@ def _kubectl(namespace: str, *words: str) -> str:
     return shlex.join(["kubectl", "-n", namespace, *words])
 
 
-def _without_login(url: str) -> str:
+def without_login(url: str) -> str:
     return re.sub(r"^(\w+://)?.*@", r"\1", url).partition("?")[0]

@@ -2,42 +2,65 @@
 argument_specs:
   main:
     short_description: Take hosts from a hostlist, if one is given
-    description:
-      - Every playbook starts with this role, so it also lists the variables that the playbooks themselves read.
-      - Each may come as text, as from a survey. Blank and null mean unset.
+    description: Every playbook starts with this role.
+
+  # No entry point: Ansible would check these itself, and refuse a blank. See plugins/plugin_utils/settings.
+  variables:
+    short_description: The variables of all entry points
+    description: >-
+      Each may come as text, as from a survey. A blank or null means unset. These are shared by the roles and the
+      playbooks.
     options:
       telemetry_hostlist_file:
         description: The path of a hostlist on the controller, instead of an inventory.
-        type: raw
+        type: str
       telemetry_hostlist_text:
         description: The text of a hostlist, or a list of its lines, instead of an inventory.
         type: raw
       utm_host:
         description: With a hostlist, the host that runs UTM. By default C(localhost), if C(utm_image) is set.
-        type: raw
-      ufm_telemetry_retired_hosts:
-        description: Hosts that are gone for good, to take out of UTM and Prometheus. A list, or text with commas or lines. Takes Slurm ranges.
-        type: raw
-      ufm_telemetry_upgrade_batch:
-        description: Hosts in a batch of C(upgrade), as a number or a percentage, or a list of those. 1 by default. Only an extra variable counts.
-        type: raw
+        type: str
       telemetry_remove:
-        description:
-          - The parts that C(remove) removes, of V(ufm_telemetry), V(utm), V(dts) and V(monitoring). A list, or text with commas or lines.
-          - The first two by default, and UTM then goes only if it has no members left. An empty list removes nothing.
-        type: raw
+        description: >-
+          The parts that C(remove) removes. While it is unset, UTM goes only if it has no members left. An empty list
+          removes nothing.
+        type: list
+        elements: str
+        choices: [ufm_telemetry, utm, dts, monitoring]
+        default: [ufm_telemetry, utm]
       telemetry_purge_data:
-        description: Whether C(remove) also deletes the data of those parts. False by default. A blank extra variable means no.
-        type: raw
+        description: >-
+          Whether C(remove) also deletes the data of those parts. A blank extra variable means no, whatever the
+          inventory says.
+        type: bool
+        default: false
       telemetry_report_dir:
-        description: A folder on the controller for the C(health.json) and C(health.html) of C(verify). By default, no files.
-        type: raw
+        description: >-
+          A folder on the controller for the C(health.json) and C(health.html) of C(verify). By default, no files.
+        type: str
       telemetry_kubeconfig:
         description: The kubeconfig of every part that names none of its own, as a path or a mapping.
         type: raw
       telemetry_kube_context:
         description: That kubeconfig's context.
-        type: raw
+        type: str
       telemetry_kube_auth:
         description: Any other authentication options of the Kubernetes modules, such as C(host) and C(api_key).
-        type: raw
+        type: dict
+      telemetry_data_root:
+        description: The hosts' folder for configuration and data.
+        type: str
+        default: /var/lib/managed_telemetry
+      telemetry_docker_host:
+        description: The hosts' Docker engine.
+        type: str
+        default: unix:///var/run/docker.sock
+      telemetry_install_packages:
+        description: Whether to install the distribution's Docker SDK package where it is missing.
+        type: bool
+        default: true
+      telemetry_maintenance:
+        description: >-
+          Choose from pause, resume: what the playbook maintenance does to the TIs.
+        type: str
+        choices: [pause, resume]

@@ -1,8 +1,8 @@
 ---
-- name: Expose DTS
-  ansible.builtin.import_tasks: service.yml
-  vars:
-    _dts_state: present
+- name: Expose DTS, and wait for DPF for up to {{ lookup('aifabric.telemetry._setting', 'dts_wait_timeout') }} s
+  aifabric.telemetry._dts:
+    step: expose
+  tags: dts
 
-- name: Report its targets
+- name: List its DPUs
   ansible.builtin.import_tasks: info.yml

@@ -1,15 +1,26 @@
 ---
-- name: Require a readable UTM
-  ansible.builtin.import_tasks: require_utm.yml
+- name: Start the instances, and wait for samples for up to {{ lookup('aifabric.telemetry._setting', 'ufm_telemetry_wait_timeout') }} s
+  aifabric.telemetry._ti_host:
+    step: apply
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  run_once: "{{ lookup('aifabric.telemetry._run', 'once_unless_busy') }}"  # noqa: run-once[task]
+  tags: ufm_telemetry
 
-- name: Owe
-  ansible.builtin.import_tasks: owe.yml
+- name: Register the instances, and wait until they are taken on
+  aifabric.telemetry._ti_fleet:
+    step: register
+    service: "{{ _ufm_telemetry_service }}"
+  loop: "{{ query('aifabric.telemetry._run', 'services') }}"
+  loop_control:
+    loop_var: _ufm_telemetry_service
+    label: "{{ _ufm_telemetry_service.name }}"
+  delegate_to: "{{ _ufm_telemetry_service.caller or omit }}"
+  run_once: true  # noqa: run-once[task]
+  tags: ufm_telemetry
 
-- name: Apply
-  ansible.builtin.import_tasks: call.yml
-  vars:
-    _ufm_telemetry_step: Start the instances, and wait for samples for up to {{ _ufm_telemetry_wait_timeout }} s{{ _ufm_telemetry_load_limit }}
-    _telemetry_image_action: "{{ _ufm_telemetry_found.image.action | default('') }}"
-    _ufm_telemetry_call:
-      instances: "{{ ufm_telemetry_instances }}"
-  when: not _ufm_telemetry_route.ready
+- name: Finish, and remove the instances to be pruned
+  aifabric.telemetry._ti_host:
+    step: finish
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  run_once: "{{ lookup('aifabric.telemetry._run', 'once_unless_busy') }}"  # noqa: run-once[task]
+  tags: ufm_telemetry

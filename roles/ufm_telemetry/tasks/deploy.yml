@@ -1,10 +1,18 @@
 ---
-- name: Plan the rollout
-  ansible.builtin.import_tasks: rollout.yml
+- name: Read UTM's members
+  aifabric.telemetry._ti_fleet:
+    step: plan
+    service: "{{ _ufm_telemetry_service }}"
+  loop: "{{ query('aifabric.telemetry._run', 'utms') }}"
+  loop_control:
+    loop_var: _ufm_telemetry_service
+    label: "{{ _ufm_telemetry_service.name }}"
+  delegate_to: "{{ _ufm_telemetry_service.caller or omit }}"
+  run_once: true  # noqa: run-once[task]
+  tags: ufm_telemetry
 
-# Only Prometheus's targets are not part of the plan.
-- name: Carry out a plan that has work
-  ansible.builtin.include_tasks: converge.yml
-  when: inventory_hostname in _ufm_telemetry_leaders.stack or (not _ufm_telemetry_settled and _ufm_telemetry_found.route is defined)
-  run_once: >-  # noqa: run-once[task]
-    {{ _ufm_telemetry_may_skip and _ufm_telemetry_settled and _ufm_telemetry_leaders.stack is subset(ansible_play_batch[:1]) }}
+- name: Carry out the plan
+  ansible.builtin.include_tasks: apply.yml
+  when: lookup('aifabric.telemetry._run', 'rollout_is_due')
+  run_once: "{{ lookup('aifabric.telemetry._run', 'once_unless_due') }}"  # noqa: run-once[task]
+  tags: ufm_telemetry

@@ -1,8 +1,27 @@
 ---
-- name: Survey the hosts
-  ansible.builtin.import_tasks: survey.yml
+- name: Check the host, and plan its instances
+  aifabric.telemetry._ti_host:
+    step: plan
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  tags: [ufm_telemetry, preflight]
 
-- name: Report what stands in the way
-  ansible.builtin.include_tasks: faults.yml
-  when: _ufm_telemetry_troubled and _ufm_telemetry_found.route is defined
-  run_once: "{{ _ufm_telemetry_may_skip and not _ufm_telemetry_troubled }}"  # noqa: run-once[task]
+- name: Compare the hosts
+  block:
+    - name: Check that the hosts are on one fabric
+      aifabric.telemetry._ti_fleet:
+        step: check
+      run_once: true  # noqa: run-once[task]
+      tags: [ufm_telemetry, preflight]
+  # A fabric is known by its subnet manager, which changes on a failover.
+  rescue:
+    - name: Look again before believing in two fabrics
+      aifabric.telemetry._ti_host:
+        step: plan
+      delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+      tags: [ufm_telemetry, preflight]
+
+    - name: Stop the run on mixed fabrics
+      aifabric.telemetry._ti_fleet:
+        step: check
+      run_once: true  # noqa: run-once[task]
+      tags: [ufm_telemetry, preflight]

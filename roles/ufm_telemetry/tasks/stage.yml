@@ -1,10 +1,6 @@
 ---
-- name: Stage
-  ansible.builtin.import_tasks: call.yml
-  vars:
-    _ufm_telemetry_step: Put the new version on the host{{ _ufm_telemetry_load_limit }}
-    _telemetry_image_action: "{{ _ufm_telemetry_found.image.action | default('') }}"
-    _ufm_telemetry_call:
-      instances: "{{ ufm_telemetry_instances }}"
-      state: staged
-  when: not ansible_check_mode and not _ufm_telemetry_route.ready
+- name: Put the instances' new version on the host
+  aifabric.telemetry._ti_host:
+    step: stage
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  tags: ufm_telemetry

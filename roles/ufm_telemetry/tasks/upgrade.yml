@@ -1,12 +1,20 @@
 ---
 # One batch of a serial play, after `preflight` and `stage`.
-- name: Plan the batch
-  ansible.builtin.import_tasks: rollout.yml
-  vars:
-    _ufm_telemetry_upgrading: true
+- name: Read UTM's members, and plan the batch
+  aifabric.telemetry._ti_fleet:
+    step: plan_batch
+    service: "{{ _ufm_telemetry_service }}"
+  loop: "{{ query('aifabric.telemetry._run', 'utms') }}"
+  loop_control:
+    loop_var: _ufm_telemetry_service
+    label: "{{ _ufm_telemetry_service.name }}"
+  delegate_to: "{{ _ufm_telemetry_service.caller or omit }}"
+  run_once: true  # noqa: run-once[task]
+  tags: ufm_telemetry
 
-- name: Upgrade a batch that has work
-  ansible.builtin.include_tasks: upgrade_batch.yml
-  when: >-
-    _ufm_telemetry_planners.values() | map('extract', hostvars, ['_ufm_telemetry_rollout', 'work']) | select | list is truthy
-    or _ufm_telemetry_routes | rejectattr('ready') | list is truthy
+- name: Upgrade the batch
+  ansible.builtin.include_tasks: wave.yml
+  loop: "{{ query('aifabric.telemetry._run', 'waves') }}"
+  loop_control:
+    loop_var: _ufm_telemetry_wave
+  tags: ufm_telemetry

@@ -1,11 +1,12 @@
 ---
-- name: Look at the host
-  ansible.builtin.import_tasks: verify_evidence.yml
-  vars:
-    _ufm_telemetry_verified: "{{ ufm_telemetry_instances }}"
+- name: Look at each instance's HCA, container and port
+  aifabric.telemetry._health:
+    step: look_at_tis
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  tags: verify
 
 - name: Report the health
-  ansible.builtin.include_role:
+  ansible.builtin.import_role:
     name: aifabric.telemetry.health
     rolespec_validate: false
   vars:

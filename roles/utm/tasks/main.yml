@@ -1,12 +1,12 @@
 ---
-- name: Run the UTM container, and wait for its answer for up to {{ _utm_wait_timeout ~ ' s ' ~ _utm_load_limit }}
-  aifabric.telemetry.utm_server:
-  module_defaults:
-    aifabric.telemetry.utm_server: "{{ _utm_server }}"
-  delegate_to: "{{ _utm_machine }}"
-  when: _utm_mode == 'standalone'
-  register: _utm_ran
+- name: Give UFM's standby hosts the plugin's image
+  ansible.builtin.include_tasks: standby.yml
+  when: query('aifabric.telemetry._run', 'standby_hosts') | length > 0
+  run_once: "{{ lookup('aifabric.telemetry._run', 'once_unless_standby') }}"  # noqa: run-once[task]
+  tags: utm
 
-- name: Run UTM as a plugin of UFM
-  ansible.builtin.include_tasks: plugin.yml
-  when: _utm_mode == 'plugin'
+- name: Run UTM, and wait for its answer for up to {{ lookup('aifabric.telemetry._setting', 'utm_wait_timeout') }} s
+  aifabric.telemetry._utm:
+    step: run
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  tags: utm

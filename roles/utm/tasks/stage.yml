@@ -1,13 +1,12 @@
 ---
-- name: Put UTM's image on its host {{ _utm_load_limit }}
-  aifabric.telemetry.utm_server:
-    state: staged
-  module_defaults:
-    aifabric.telemetry.utm_server: "{{ _utm_server }}"
-  delegate_to: "{{ _utm_machine }}"
-  when: _utm_mode == 'standalone' and _utm_image is truthy
-  register: _utm_staged
+- name: Put UTM's new version on its host
+  aifabric.telemetry._utm:
+    step: stage
+  delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
+  tags: utm
 
-- name: Put the plugin's image on UFM's hosts
-  ansible.builtin.include_tasks: plugin_stage.yml
-  when: _utm_mode == 'plugin' and _utm_image is truthy
+- name: Give UFM's standby hosts the plugin's image
+  ansible.builtin.include_tasks: standby.yml
+  when: query('aifabric.telemetry._run', 'standby_hosts') | length > 0
+  run_once: "{{ lookup('aifabric.telemetry._run', 'once_unless_standby') }}"  # noqa: run-once[task]
+  tags: utm

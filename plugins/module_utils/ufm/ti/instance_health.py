@@ -15,7 +15,7 @@ from ...service import folders
 from ...service.faults import Faults, concurrently
 from ...service.services import Answer
 from ..bringup.instance import Instance
-from . import pending as intents
+from . import pending
 from .instances import TI, port_faults
 from .samples import Samples, ask_for_samples
 
@@ -30,26 +30,26 @@ def examine(options: Mapping[str, Any]) -> Json:
     faults.add(*port_faults(list(wanted)))
     faults.raise_any()
     ports = hcas.read_ports(options["sysfs_root"])
-    pending = _pending_states(root, wanted)
+    states = _pending_states(root, wanted)
     try:
         rows, running = (_bringups if options["bringup"] else _containers)(options, root, wanted)
     except TelemetryError as error:
         if error.result.keys() & {"engine_missing", "engine_silent"}:
             known = [{"port": port, **_hca_health(hca, None, ports)} for port, hca in sorted(wanted.items())]
-            error.result.update(cause="engine_down", instances=known, pending_states=pending, full=disk.full([root]))
+            error.result.update(cause="engine_down", instances=known, pending_states=states, full=disk.full([root]))
         raise
     rows = [{**row, **_hca_health(wanted.get(row["port"], hcas.AUTO), row["hca"], ports)} for row in rows]
     return {
         "instances": rows,
         "unlisted": sorted(running - {row["port"] for row in rows}),
-        "pending_states": pending,
+        "pending_states": states,
         "full": disk.full([root, *(row["data_dir"] for row in rows if row["data_dir"])]),
     }
 
 
 def _pending_states(root: str, ports: Iterable[int]) -> dict[str, str]:
     try:
-        return intents.read(root)
+        return pending.read(root)
     except TelemetryError:  # which must not hide the rest of the host
         return dict.fromkeys(map(str, ports), "unreadable")
 

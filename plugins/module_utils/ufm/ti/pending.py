@@ -1,13 +1,12 @@
-"""The states that a run owes to a host's TIs in UTM, kept on the host until UTM shows them.
+"""Pending states: those that a run is giving to a host's TIs in UTM, noted on the host until UTM shows them.
 
-UTM does not say who paused a TI. Without this record, a run that was killed after pausing or adding one would leave
-what looks like an operator's pause, which later runs respect.
+UTM does not say who paused a TI. Without this note, a run that was killed after pausing or adding one would leave
+what looks like an operator's pause, which later runs respect. The rollout writes it; the modules only read it.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,36 +20,19 @@ def _path(data_root: str) -> Path:
     return Path(folders.checked_root(data_root), "utm-intents.json")
 
 
-def _checked(intents: Mapping[Any, Any]) -> dict[str, str]:
-    if not all(str(port).isdecimal() and state in STATES for port, state in intents.items()):
-        raise ValueError(intents)
-    return {str(port): state for port, state in intents.items()}
-
-
 def read(data_root: str) -> dict[str, str]:
     """By port."""
     text = folders.read_file(_path(data_root))
     try:
-        return _checked(json.loads(text)["intents"]) if text else {}
+        states = json.loads(text)["intents"] if text else {}
+        if not all(port.isdecimal() and state in STATES for port, state in states.items()):
+            raise ValueError(states)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InvalidInput(
             f"{_path(data_root)} is damaged. Delete it, and check in UTM which of the host's TIs should be paused."
         ) from None
+    return dict(states)
 
 
-def replace(data_root: str, intents: Mapping[Any, Any], *, check_mode: bool) -> dict[str, Any]:
-    try:
-        after = _checked(intents)
-    except ValueError:
-        raise InvalidInput(f"intents is {intents}. Give ports, each with running or paused.") from None
-    before = read(data_root)
-    path = _path(data_root)
-    if before != after and not check_mode:
-        with folders.using(path):
-            if after:
-                path.parent.mkdir(mode=0o755, parents=True, exist_ok=True)
-                folders.write_file(path, json.dumps({"format": 1, "intents": after}) + "\n")
-            else:
-                path.unlink()
-        after = read(data_root)
-    return {"changed": before != after, "intents": after, "diff": {"before": before, "after": after}}
+def report(data_root: str) -> dict[str, Any]:
+    return {"intents": read(data_root), "intents_file": str(_path(data_root))}

@@ -1,0 +1,21 @@
+---
+- name: Check the stack's settings before DTS changes
+  aifabric.telemetry._monitoring:
+    step: check
+  when: "'monitoring_clusters' in group_names"
+  any_errors_fatal: true
+  tags: monitoring
+
+- name: Expose DTS
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.dts
+    rolespec_validate: false
+  when: "'dpf_clusters' in group_names"
+  tags: dts
+
+- name: Install the monitoring stack
+  ansible.builtin.include_role:
+    name: aifabric.telemetry.monitoring
+    rolespec_validate: false
+  when: "'monitoring_clusters' in group_names"
+  tags: monitoring

@@ -1,0 +1,19 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _monitoring
+short_description: The steps of the role monitoring
+version_added: 0.2.0
+author: The aifabric.telemetry maintainers
+description:
+  - Private to this collection. It may change or go in any release.
+extends_documentation_fragment:
+  - aifabric.telemetry.step
+  - aifabric.telemetry.attributes
+"""
+
+EXAMPLES = r"""
+- name: Take a step
+  aifabric.telemetry._monitoring:
+    step: check
+"""

@@ -1,0 +1,96 @@
+"""The export: what its folder should hold, and the changes that get it there."""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ...module_utils.errors import InvalidInput
+from ...module_utils.kube.client import Json, dig
+from ...module_utils.monitoring.scrape import ti_targets
+from ...module_utils.monitoring.scrape.scrape_jobs import TI_JOB, Job
+from ...modules.monitoring_content import HOST
+from . import bundle, export_settings, exported, static_targets
+from .export_folder import Export, Folder
+from .shipped import LIBRARY
+
+OPTIONS: dict[str, Any] = {
+    **bundle.OPTIONS,
+    "dest": {"type": "str", "required": True},
+    "targets": {"type": "dict"},
+    "prometheus_version": {"type": "int", "choices": [2, 3]},
+    "ti_hosts": {"type": "list", "elements": "dict", "default": [], "options": HOST},
+    "ti_scrape_interval": {"type": "int"},
+    "ti_scrape_timeout": {"type": "int"},
+    "ti_metrics_path": {"type": "str"},
+}
+
+
+@lru_cache(maxsize=1)
+def _content(settings: str) -> tuple[bundle.Bundle, dict[str, str]]:
+    """Takes JSON. The folder asks again once it holds its lock, mostly with the same settings."""
+    chosen = bundle.assemble(LIBRARY, json.loads(settings))
+    return chosen, exported.content_files(chosen)
+
+
+def _wanted(options: Json, earlier: Export) -> tuple[Export, list[str]]:
+    """The export and its warnings. Raises all faults at once."""
+    faults: list[str] = []
+
+    def checked(make: Any, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return make(*arguments, **keywords)
+        except InvalidInput as error:
+            return faults.append(str(error))
+
+    settings = export_settings.chosen(options, earlier, LIBRARY)
+    boards = export_settings.own_dashboards(options, earlier)
+    content = checked(_content, json.dumps({**settings, "dashboards": boards}, default=str))
+    interval = settings["ti_scrape_interval"]
+    timeout = settings["ti_scrape_timeout"] or exported.ti_timeout(interval)
+    scrapes = exported.Scrapes(
+        checked(Job, TI_JOB, interval, timeout, settings["ti_metrics_path"]),
+        checked(ti_targets.entries_by_host, options["ti_hosts"] or [], allow_loopback=True),
+        checked(static_targets.parse, settings["targets"]),
+        settings["prometheus_version"],
+    )
+    if faults:
+        raise InvalidInput(" ".join(faults))
+    chosen, files = content
+    jobs = earlier.files.get(exported.SCRAPE_FILE)
+    warnings = scrapes.warnings(jobs) + chosen.warnings(scrapes.intervals())
+    return Export({**files, exported.SCRAPE_FILE: scrapes.text(jobs)}, settings), warnings
+
+
+def export(options: Json, *, check_mode: bool) -> Json:
+    if not options["dest"].strip():
+        raise InvalidInput("No folder is named. Give one with -e monitoring_export_dir=DIR.")
+    warnings: list[str] = []
+
+    def wanted(earlier: Export) -> Export:
+        found, warnings[:] = _wanted(options, earlier)
+        return found
+
+    root = Path(options["dest"].strip()).expanduser().absolute()
+    folder = Folder(root)
+    written, changes = folder.sync(wanted, check_mode=check_mode)
+    diff = [
+        {
+            **dict.fromkeys(("before_header", "after_header"), str(root / change.name)),
+            "before": change.before or "",
+            "after": change.after or "",
+        }
+        for change in changes
+    ]
+    removed = [change.name for change in changes if change.after is None]
+    return {
+        "changed": bool(changes),
+        "dest": str(root),
+        "files": sorted(written.files),
+        "removed": removed,
+        "prometheus_version": dig(written.settings, "prometheus_version"),
+        "diff": diff,
+        "warnings": warnings + folder.warnings(),
+    }

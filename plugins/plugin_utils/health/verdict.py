@@ -1,0 +1,78 @@
+"""From the evidence to the terminal's lines, the report's files, AWX's artifacts and the hosts that fail."""
+
+from __future__ import annotations
+
+import os
+import time
+from pathlib import Path
+
+from ...module_utils.errors import TelemetryError
+from ..settings.resolver import Json
+from ..steps.task import Run, Task
+from ..summary import places
+from . import files, summary
+from .diagnosis.diagnose import diagnose
+from .diagnosis.scope import Scope
+from .evidence import Evidence
+from .run_commands import commands_like_this_run
+
+NOTHING = "This run has nothing to verify."
+
+
+def judge(task: Task) -> None:
+    evidence, first = Evidence(task).collect(), next(iter(task.batch), task.host)
+    evidence["run"]["max_age"] = task.settings["monitoring_max_age"]
+    if not any(found for name, found in evidence.items() if name != "run"):
+        fails = task.playbook == "verify" and not Scope(evidence).is_partial
+        return _note(task, [NOTHING], {first: f"UNKNOWN: {NOTHING} No host lists a TI."} if fails else {})
+    commands = commands_like_this_run(task.settings)
+    found = diagnose(evidence, commands, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+    lines = summary.lines(found.health)
+    if commands.left_out and any(fault["command"].startswith("ansible") for fault in found.health["faults"]):
+        lines.append(f"Give those commands this run's other variables too: {', '.join(commands.left_out)}.")
+    failures = {host: summary.failure(entries) for host, entries in found.blamed.items()}
+    found.health["places"] = places.lines(task)
+    if folder := task.settings["telemetry_report_dir"]:
+        try:
+            written = files.write(Path(os.path.abspath(os.path.expanduser(folder))), found.health, task.play_hosts)
+            lines.append(f"Report: {' and '.join(written)}")
+        except (TelemetryError, OSError) as error:
+            lines.append(f"The report was not written: {error}")
+            failures.setdefault(first, lines[-1])
+    task.result["ansible_stats"] = {
+        "data": _artifacts(found.health, task.play_hosts),
+        "per_host": False,
+        "aggregate": False,
+    }
+    return _note(task, lines + found.health["places"], failures)
+
+
+def _note(task: Task, lines: list[str], failures: dict[str, str]) -> None:
+    task.notes.put("health", "lines", lines)
+    task.notes.put("health", "has failures", any(host in failures for host in task.batch))
+    for host in task.batch:
+        task.notes.put("health failures", host, failures.get(host))
+
+
+def _artifacts(health: Json, hosts: list[str]) -> Json:
+    """AWX merges the artifacts of slices by their top keys, and the last wins. The other two keys outlast that."""
+    brief = summary.artifact(health)
+    return {
+        "telemetry_health": brief,
+        f"telemetry_health_{files.part_name(hosts)}": {name: brief[name] for name in ("verdict", "headline", "counts")},
+        **({} if health["verdict"] == "healthy" else {"telemetry_unhealthy": True}),
+    }
+
+
+def say(task: Task) -> None:
+    remarks = task.notes.all("remarks") if task.playbook == "verify" else ()  # it has no closing summary
+    task.say([*task.notes.get("health", "lines"), *remarks])
+
+
+def has_failures(run: Run) -> bool:
+    return bool(run.notes.get("health", "has failures"))
+
+
+def fail(task: Task) -> None:
+    if failure := task.notes.get("health failures", task.host):
+        raise TelemetryError(failure)

@@ -1,0 +1,124 @@
+"""How every playbook starts: the hostlist, and the checks of the inventory and the playbook's own settings."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ...module_utils.errors import InvalidInput, listing
+from ...module_utils.ufm.ti import hostlist
+from ..inventory.base import FAILED as INVENTORY_FAILED
+from ..settings.resolver import Json, Settings
+from ..settings.specs import VARIABLES
+from ..steps.task import Run, Task
+
+PARTS = {
+    "ufm_telemetry": "telemetry instances",
+    "utm_hosts": "the UTM server",
+    "dpf_clusters": "DTS",
+    "monitoring_clusters": "the monitoring stack",
+    "netris_controllers": "Netris",
+}
+FABRIC, CLUSTERS = ("ufm_telemetry", "utm_hosts"), ("dpf_clusters", "monitoring_clusters")
+GROUPS = {
+    "site": tuple(PARTS),
+    "managed_telemetry": FABRIC,
+    "upgrade": FABRIC,
+    "maintenance": ("ufm_telemetry",),
+    "export": ("ufm_telemetry",),
+    "dpu_monitoring": CLUSTERS,
+    "netris_dpus": ("netris_controllers",),
+    "remove": (*FABRIC, *CLUSTERS),
+    "verify": ("ufm_telemetry", *CLUSTERS, "netris_controllers"),
+}
+# An upgrade reads these only after it has staged.
+CHECKED_FIRST = ("ufm_telemetry_upgrade_batch", "ufm_telemetry_allow_coverage_loss")
+
+
+def unset_blanks(run: Run) -> str:
+    """A survey's blank is an extra variable, which would hide the inventory's value. A blank never purges, though.
+
+    It lasts only from a task's name, which Ansible works out in its main process. Returns the end of that name.
+    """
+    extra = run.settings.inventory.extra_variables
+    blank = [name for name in extra if name in VARIABLES and name != "telemetry_purge_data" and _is_blank(extra[name])]
+    for name in blank:
+        del extra[name]
+    return f" (blank, so unset: {listing(sorted(blank), 5)})" if blank else ""
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def prepare(task: Task) -> None:
+    task.notes.clear()  # of an earlier playbook in the same run
+    hosts = _from_hostlist(task.settings)
+    task.notes.put("run", "new hosts", hosts)
+    if task.playbook:
+        _check_inventory(task, {host["groups"] for host in hosts})
+    if task.playbook == "upgrade":
+        for name in CHECKED_FIRST:
+            task.settings[name]
+
+
+def new_hosts(run: Run) -> list[Json]:
+    return list(run.notes.get("run", "new hosts", []))
+
+
+def _from_hostlist(settings: Settings) -> list[Json]:
+    path, text = settings["telemetry_hostlist_file"], settings["telemetry_hostlist_text"]
+    if path and text:
+        raise InvalidInput("Both telemetry_hostlist_file and telemetry_hostlist_text are set. Choose one.")
+    if not (path or text):
+        return []
+    listed = hostlist.host_variables(
+        hostlist.read(os.path.abspath(os.path.expanduser(path))) if path else hostlist.parse(text)
+    )
+    if others := [host for host in settings.inventory.group("ufm_telemetry") if host not in listed]:
+        raise InvalidInput(
+            f"The inventory's group ufm_telemetry has hosts that the hostlist does not name, such as {others[0]}. "
+            "Drop one of the two, and choose hosts with --limit."
+        )
+    hosts = [{"name": name, "groups": "ufm_telemetry", **variables} for name, variables in listed.items()]
+    if (settings["utm_image"] or settings["utm_host"]) and not settings.inventory.group("utm_hosts"):
+        wanted = settings["utm_host"] or "localhost"
+        name = next((name for name in listed if name.lower() == wanted.lower()), wanted)
+        local = {"ansible_connection": "local"} if name.lower() in hostlist.LOCAL_NAMES else {}
+        hosts.append({"name": name, "groups": "utm_hosts", **local})
+    return hosts
+
+
+def _check_inventory(task: Task, added_to: set[str]) -> None:
+    inventory = task.settings.inventory
+    if INVENTORY_FAILED in task.settings.variables:
+        raise InvalidInput(
+            "A source of the inventory was refused; the warning above names its faults. Correct it and run again."
+        )
+    if not (inventory.group("all") or added_to or task.playbook == "export"):
+        raise InvalidInput(
+            "The inventory has no hosts. Give one with -i, or a hostlist with -e telemetry_hostlist_file=PATH."
+        )
+    empty = [group for group in PARTS if not (inventory.group(group) or group in added_to)]
+    if task.playbook == "verify" and len(empty) == len(PARTS):
+        raise InvalidInput(
+            f"UNKNOWN: nothing can be verified, since no host is in {', '.join(PARTS)}. "
+            "Check the names of the inventory's groups."
+        )
+    if skipped := [group for group in GROUPS[task.playbook] if group in empty]:
+        text = f"Skipping {', '.join(PARTS[group] for group in skipped)}: no host is in {', '.join(skipped)}."
+        if len(skipped) == len(GROUPS[task.playbook]):  # no later play has a host to say it
+            task.say(text)
+        else:
+            task.remark(text)
+
+
+def announce_removal(task: Task) -> None:
+    settings = task.settings
+    if "netris" in str(settings.variables.get("telemetry_remove")).lower():
+        raise InvalidInput(
+            'telemetry_remove names Netris, which this playbook never changes. Use "state: absent" with netris_dpus.'
+        )
+    data = "is to be deleted too" if settings["telemetry_purge_data"] else "stays"
+    utm = " UTM goes only if it has no members left." if settings.given("telemetry_remove") is None else ""
+    task.say(f"Parts to remove: {', '.join(settings['telemetry_remove']) or 'none'}. Their data {data}.{utm}")

@@ -1,0 +1,168 @@
+"""The steps of the role monitoring."""
+
+from __future__ import annotations
+
+from ...module_utils.errors import listing
+from ..content import export as exporting
+from ..content import for_cluster
+from ..options import validated
+from ..rollout import plans
+from ..settings import clusters, machines
+from ..settings.resolver import Json, Settings, without_unset
+from ..steps.task import Task, succeeded
+from ..summary import places
+from . import ti_targets
+
+RELEASE_SETTINGS = """
+    storage_class storage_size expected_series node_selector tolerations service_type prometheus_external_url
+    alertmanager_external_url node_exporter kube_state_metrics retention image_registry image_pull_secrets
+    grafana_password grafana_password_version alert_receivers shards global_query_url remote_write values
+"""
+CONTENT_SETTINGS = "content thresholds alert_labels rules dashboards"
+SCRAPE_INTERVAL = 30  # of a new job
+
+
+def exporters(settings: Settings) -> list[str]:
+    return [name for name in settings["monitoring_exporters"] if name != "none"]
+
+
+def bundle(settings: Settings, earlier: Json | None = None) -> tuple[Json, list[str]]:
+    jobs = {"dts": "dts", "ti": "ti", **({"exporters": "exporter"} if exporters(settings) else {})}
+    intervals = {job: settings[f"monitoring_{name}_scrape_interval"] or SCRAPE_INTERVAL for job, name in jobs.items()}
+    own = settings.options("monitoring_", CONTENT_SETTINGS)
+    return for_cluster.assemble(
+        {"content": ["rules", "alerts", "dashboards"], **own, "scrape_intervals": intervals, "earlier": earlier or {}}
+    )
+
+
+def _release(settings: Settings) -> Json:
+    return {**clusters.stack(settings), **settings.options("monitoring_", "helm_binary helm_timeout adopt recover")}
+
+
+def _find_dts(task: Task) -> Json:
+    place = task.settings.options("monitoring_dts_", "namespace name")
+    return succeeded(task.call("dts_info", {**clusters.stack_login(task.settings), **place, "allow_missing": True}))
+
+
+def check(task: Task) -> None:
+    """Refuses what the cluster's own Prometheus could not take, for a play that changes other things first."""
+    if given := task.settings.options("monitoring_", RELEASE_SETTINGS):
+        succeeded(task.call("monitoring_stack", {**_release(task.settings), **given, "validate_only": True}))
+
+
+def install(task: Task) -> None:
+    settings = task.settings
+    bundle(settings)  # its faults come before any change
+    dts = _find_dts(task)
+    task.notes.put("dts services", task.host, dts["services"])
+    if settings["monitoring_dts_discovery"] == "srv":  # so does a fleet that DNS cannot hold
+        options = {**clusters.content(settings), "dts_services": dts["services"], "dts_discovery": "srv"}
+        succeeded(task.call("monitoring_content", options, only_plan=True))
+    options = {
+        **_release(settings),
+        **settings.options(
+            "monitoring_", f"{RELEASE_SETTINGS} chart_repository chart_version chart_plain_http wait_timeout"
+        ),
+        **without_unset({name: settings.file(f"monitoring_{name}") for name in ("chart", "chart_ca_cert")}),
+        "dpu_count": len(dts["dpus"]),
+        "ti_host_count": len(settings.inventory.group("ufm_telemetry")),
+    }
+    release = task.change("monitoring_stack", options, "the monitoring stack")
+    places.note_stack(task, settings, release.get("attached"), release)
+
+
+def add_content(task: Task) -> None:
+    settings, place = task.settings, clusters.content(task.settings)
+    chosen, warnings = bundle(
+        settings, succeeded(task.call("monitoring_content", {**place, "state": "query"})).get("earlier")
+    )
+    task.warn(*warnings)
+    options = {
+        **place,
+        **settings.options("monitoring_", "exporter_scrape_interval dashboard_folder"),
+        **settings.options("monitoring_", "dts_discovery dts_scrape_interval dts_scrape_timeout"),
+        "dts_services": task.notes.get("dts services", task.host) or None,
+        "exporters": exporters(settings),
+        "rules": chosen["rules"],
+        "dashboards": chosen["dashboards"],
+        "rule_settings": chosen["settings"],
+        "keep_own": [name for name in ("rules", "dashboards") if settings[f"monitoring_{name}"] is None],
+    }
+    task.change("monitoring_content", without_unset(options), "scrape jobs, rules or dashboards")
+
+
+def register(task: Task) -> None:
+    ti_targets.replace(task, task.settings, task.settings["monitoring_ti_hosts"])
+
+
+def publish_tenants(task: Task, vfs: list[Json] | None = None) -> None:
+    settings = task.settings
+    rules, _ = for_cluster.assemble({"content": "rules-tenants", **settings.options("monitoring_", "thresholds")})
+    options = {
+        **clusters.content(settings),
+        "source": settings["monitoring_tenant_source"] or task.host,
+        "vfs": settings.required("monitoring_tenant_vfs") if vfs is None else vfs,
+        "dpus": _find_dts(task)["dpus"],
+        "interval": rules["rules"]["aifabric-tenants"][0]["interval"],
+    }
+    result = task.change("monitoring_tenants", options, "the VFs' tenants in Prometheus")
+    places.note_stack(task, settings, result.get("prometheus"))
+
+
+def verify(task: Task) -> None:
+    settings = task.settings
+    own = settings.options("monitoring_", "expected_tis expected_dpus max_age")
+    options = {**clusters.queries(settings), **own, "wait_timeout": settings["monitoring_verify_timeout"]}
+    seen = succeeded(task.call("monitoring_info", options))
+    fresh = {"TIs": seen["fresh_tis"], "DPUs": seen["fresh_dpus"]}
+    lines = [f"{kind} with fresh samples ({len(names)}): {listing(names)}." for kind, names in fresh.items() if names]
+    task.say(" ".join([f"Prometheus answers and scrapes {len(seen['targets'])} targets.", *lines]))
+
+
+def remove_content(task: Task) -> None:
+    options = {**clusters.content(task.settings), "state": "absent"}
+    task.change("monitoring_content", options, "scrape jobs, rules and dashboards, removed")
+
+
+def remove_stack(task: Task) -> None:
+    options = {**_release(task.settings), "state": "absent", "purge_data": task.settings["telemetry_purge_data"]}
+    task.change("monitoring_stack", options, "the monitoring stack, removed")
+    places.forget_stack(task, task.settings)
+
+
+def export(task: Task) -> None:
+    """What is unset stays as the folder has it."""
+    settings = task.settings
+    options = {
+        **settings.options("monitoring_", CONTENT_SETTINGS),
+        **settings.options("monitoring_export_", "targets prometheus_version"),
+        **ti_targets.job(settings),
+        "dest": settings["monitoring_export_dir"] or "",
+    }
+    checked = validated(
+        exporting.OPTIONS, {**options, "ti_hosts": settings["monitoring_ti_hosts"]}, "monitoring_export", "module"
+    )
+    if task.playbook:
+        checked["ti_hosts"] += _inventory_targets(task)
+    result = task.show(exporting.export(checked, check_mode=task.check_mode), "the export", "export")
+    task.warn(*result["warnings"])
+    if result["changed"]:
+        task.note_change("the exported files")
+    places.note_files(task, result["dest"])
+    task.say(
+        f"Files of this export in {result['dest']}: {len(result['files'])}. "
+        f"They are for Prometheus {result['prometheus_version']}."
+    )
+
+
+def _inventory_targets(task: Task) -> list[Json]:
+    """Of the run's hosts. No host is contacted, and no task is spent on one."""
+    inventory, retired = task.settings.inventory, task.settings["ufm_telemetry_retired_hosts"]
+    fabric, leaving = set(inventory.group("ufm_telemetry")), set(map(str.lower, retired))
+    found = [{"host": name, "instances": []} for name in retired]
+    for host in task.play_hosts:
+        if host in fabric and host.lower() not in leaving:
+            its = inventory.settings(host)
+            instances = plans.instances(its["ufm_telemetry_instances"] or [])
+            found.append(plans.HostPlan(host, machines.ti_address(its), instances=instances).targets())
+    return found

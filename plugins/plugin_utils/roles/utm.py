@@ -1,0 +1,125 @@
+"""The steps of the role utm."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ...module_utils.errors import InvalidInput
+from ..rollout import members
+from ..settings import utm
+from ..settings.resolver import Json, Settings, without_unset
+from ..steps.task import Run, Task, succeeded
+from ..summary import places
+
+SERVER = "the UTM server"
+
+
+def _engine(settings: Settings) -> Json:
+    shared = settings.options("telemetry_", "docker_host data_root install_packages")
+    return {**shared, "wait_timeout": settings["utm_wait_timeout"]}
+
+
+def _wanted(settings: Settings) -> Json:
+    given = {"image": "utm_image", "settings": "utm_settings", "switch_image": "utm_switch_telemetry_image"}
+    return without_unset({option: settings[name] or None for option, name in given.items()})
+
+
+def _server(settings: Settings, **own: object) -> Json:
+    return {**_engine(settings), **utm.login(settings), **own, **settings["utm_server_options"]}
+
+
+def _deployment(settings: Settings) -> Json:
+    return _server(settings, **_wanted(settings), adopt=settings["utm_adopt"])
+
+
+def _plugin(settings: Settings) -> Json:
+    usual = {
+        **_engine(settings),
+        **_wanted(settings),
+        **utm.access(settings),
+        "url": utm.ufm_url(settings, settings.host),
+    }
+    return {**usual, **settings["utm_plugin_options"]}
+
+
+def _note_place(task: Task, *, is_gone: bool = False) -> None:
+    with suppress(InvalidInput):  # the step that needs it says what is wrong
+        if url := utm.url(task.settings):
+            places.note_utm(task, url, is_gone=is_gone)
+
+
+def _runs(task: Run, mode: str) -> bool:
+    """Our playbooks run the role for all their hosts, which costs less than to include it for one."""
+    return (not task.playbook or task.settings.is_in("utm_hosts")) and task.settings["utm_mode"] == mode
+
+
+def run(task: Task) -> None:
+    if _runs(task, "standalone"):
+        task.change("utm_server", _deployment(task.settings), SERVER, on_host=True)
+    elif _runs(task, "plugin"):
+        _run_plugin(task)
+    if task.settings.is_in("utm_hosts"):
+        _note_place(task)
+
+
+def _run_plugin(task: Task) -> None:
+    options = _plugin(task.settings)
+    state = "present" if _wanted(task.settings) else "verified"
+    task.change("ufm_plugin", {**options, "state": state}, "the UTM plugin", on_host=True)
+    if task.settings["utm_ufm_statistics"]:
+        names = ("docker_host", "data_root", "wait_timeout", "files_dir", "container")
+        shared = {name: options[name] for name in names if name in options}
+        task.change("ufm_statistics", shared, "the statistics of UFM's own instances", on_host=True)
+
+
+def stage(task: Task) -> None:
+    settings = task.settings
+    if _runs(task, "standalone") and settings["utm_image"]:
+        task.change("utm_server", {**_deployment(settings), "state": "staged"}, "UTM's image, staged", on_host=True)
+    elif _runs(task, "plugin") and settings["utm_image"]:
+        task.change(
+            "ufm_plugin", {**_plugin(settings), "state": "staged"}, "the UTM plugin's image, staged", on_host=True
+        )
+
+
+def standby_hosts(run: Run) -> list[str]:
+    """A failover must find the image of the tag in use, so they get it before the plugin does."""
+    return list(run.settings["utm_ufm_standby_hosts"]) if _runs(run, "plugin") and run.settings["utm_image"] else []
+
+
+def may_have_standby_hosts(run: Run) -> bool:
+    """For any host of the play."""
+    utms = map(run.settings.inventory.settings, run.settings.inventory.group("utm_hosts"))
+    return not run.playbook or any(each.variables.get("utm_ufm_standby_hosts") for each in utms)
+
+
+def stage_on_standby(task: Task) -> None:
+    options = {**_plugin(task.settings), "state": "staged", "url": ""}
+    task.change("ufm_plugin", options, "the UTM plugin's image on UFM's standby hosts, staged", on_host=True)
+
+
+def _removal(settings: Settings) -> Json:
+    return {**_server(settings), "state": "absent", "purge_data": settings["telemetry_purge_data"]}
+
+
+def check_removal(task: Task) -> None:
+    """Before any TI goes, so that a wrong data root changes nothing."""
+    if _runs(task, "standalone"):
+        succeeded(task.call("utm_server", _removal(task.settings), on_host=True, only_plan=True))
+
+
+def remove(task: Task) -> None:
+    if not _runs(task, "standalone"):
+        return
+    leaving = [url for urls in task.notes.all("removed members").values() for url in urls] if task.check_mode else []
+    is_unnamed = task.playbook == "remove" and task.settings.given("telemetry_remove") is None
+    options = {**_removal(task.settings), "keep_with_members": is_unnamed, "leaving_members": leaving}
+    result = task.change("utm_server", options, f"{SERVER}, removed", on_host=True)
+    _note_place(task, is_gone=result.get("action") != "keep")
+    if result.get("note"):
+        task.remark(str(result["note"]))
+
+
+def update_members(task: Task) -> None:
+    settings = task.settings
+    succeeded(members.update(task, settings, settings.required("utm_url"), settings.required("utm_members")))

@@ -1,0 +1,173 @@
+"""The steps that each host takes. A host fails only here, for a fault of its own or by the fleet's verdict."""
+
+from __future__ import annotations
+
+import functools
+from typing import Callable
+
+from ...module_utils.errors import InvalidInput, TelemetryError, listing
+from ..steps.task import Task, succeeded
+from . import host_calls, plans, retirement
+from .plans import HostPlan
+
+
+def first_step(step: Callable[[Task], None]) -> Callable[[Task], None]:
+    """Our playbooks run the role for all their hosts, which costs less than to include it for some."""
+
+    @functools.wraps(step)
+    def run(task: Task) -> None:
+        if retirement.runs_tis(task):
+            step(task)
+        elif task.settings["ufm_telemetry_retired_hosts"] and retirement.can_retire(task):
+            plan = plans.locate(task.settings, [])
+            plan.runs_tis, plan.retires = False, True
+            plan.save(task.notes)
+
+    return run
+
+
+def later_step(step: Callable[[Task, HostPlan], None]) -> Callable[[Task], None]:
+    @functools.wraps(step)
+    def run(task: Task) -> None:
+        if plan := plans.load(task.notes, task.host):
+            step(task, plan)
+
+    return run
+
+
+@first_step
+def plan(task: Task) -> None:
+    """Changes nothing. It is the host's only call when nothing differs."""
+    settings, found = task.settings, HostPlan(task.host)
+    faults: list[str] = []
+    try:
+        found = plans.locate(settings, [])
+        seen = host_calls.call(
+            task, only_plan=True, instances=host_calls.listed(settings), prune=settings["ufm_telemetry_prune"]
+        )
+        if seen.get("unreachable"):
+            succeeded(seen)
+        if seen.get("failed"):
+            found.fabrics, faults = seen.get("fabrics") or {}, seen.get("faults") or [seen["msg"]]
+        else:
+            found = _planned(task, plans.instances(seen["instances"]), seen)
+    except InvalidInput as error:
+        faults = [str(error)]
+    found.faults = [str(fault) for fault in faults]
+    found.save(task.notes)
+    if faults:
+        raise InvalidInput(" ".join(faults))
+    if task.check_mode:
+        host_calls.record(task, found, seen)
+
+
+def _planned(task: Task, instances: list[plans.Instance], seen: plans.Json) -> HostPlan:
+    found = plans.locate(task.settings, instances)
+    found.retires = bool(task.settings["ufm_telemetry_retired_hosts"])
+    found.ready, found.fabrics = seen["ready"], seen.get("fabrics") or {}
+    found.lacks_image = (seen.get("image") or {}).get("action") == "load"
+    found.pending, found.pending_file = seen["intents"], seen["intents_file"]
+    return found
+
+
+@later_step
+def stage(task: Task, plan: HostPlan) -> None:
+    if not (plan.ready or task.check_mode):
+        staged = host_calls.call(
+            task, copy_first=plan.lacks_image, state="staged", instances=host_calls.listed(task.settings)
+        )
+        if succeeded(task.show(staged, host_calls.WHAT))["changed"]:
+            task.note_change("the new version of the telemetry instances, staged", task.host)
+
+
+@later_step
+def apply(task: Task, plan: HostPlan) -> None:
+    if task.check_mode or not plan.has_work:
+        return
+    if plan.utm_failure:  # without UTM's members, a restart could end an operator's pause
+        raise TelemetryError(plan.utm_failure)
+    host_calls.set_pending(task, plan, plan.wanted_pending or plan.pending)
+    if not plan.ready:
+        instances = host_calls.listed(task.settings)
+        host_calls.record(task, plan, host_calls.call(task, copy_first=plan.lacks_image, instances=instances))
+
+
+def finish_host(task: Task, plan: HostPlan) -> None:
+    if plan.utm_failure:
+        raise TelemetryError(host_calls.explained(task, plan.utm_failure) if plan.runs_tis else plan.utm_failure)
+    host_calls.set_pending(task, plan, {})
+    _require_registration(task, plan)
+    # Last, when the listed TIs work and UTM has handed them the others' ports.
+    if any(ti.action == "remove" for ti in plan.instances) and not task.check_mode:
+        host_calls.record(task, plan, host_calls.call(task, instances=host_calls.listed(task.settings), prune=True))
+
+
+def _require_registration(task: Task, plan: HostPlan) -> None:
+    if failure := plan.utm_failure or plan.stack_failure:
+        raise TelemetryError(failure)
+
+
+finish = later_step(finish_host)
+require_registration = later_step(_require_registration)
+
+
+def plan_maintenance(task: Task) -> None:
+    """Contacts no host, so it also works for one that is already down."""
+    if not retirement.runs_tis(task):
+        return
+    state = "paused" if task.settings.required("telemetry_maintenance") == "pause" else "running"
+    found = plans.locate(task.settings, plans.instances(host_calls.listed(task.settings)))
+    if not found.utm_url:
+        raise InvalidInput(
+            "Only UTM can pause an instance, and none is described. Put its host in utm_hosts, or set utm_url."
+        )
+    for ti in found.instances:
+        ti.state = state
+    found.stack = ""  # a paused TI stays a target
+    found.save(task.notes)
+
+
+def _removal(task: Task, *, only_plan: bool = False) -> plans.Json:
+    settings = task.settings
+    instances, prune, purge = (
+        settings[name] for name in ("ufm_telemetry_instances", "ufm_telemetry_prune", "telemetry_purge_data")
+    )
+    if purge and instances is None and not prune:
+        raise InvalidInput(
+            "ufm_telemetry_instances is not set. List the TIs to purge, "
+            "or set ufm_telemetry_prune to purge all of this host's."
+        )
+    return host_calls.call(
+        task, only_plan=only_plan, state="absent", instances=instances, prune=prune, purge_data=purge
+    )
+
+
+@first_step
+def plan_removal(task: Task) -> None:
+    seen = succeeded(_removal(task, only_plan=True))
+    if seen.get("missed"):
+        raise InvalidInput(" ".join(seen["missed"]))
+    found = _planned(task, plans.instances(seen["instances"]), seen)
+    for ti in found.listed:
+        ti.action, ti.state = "remove", "absent"
+    found.save(task.notes)
+    if staying := [found.target(ti) for ti in found.instances if ti.action == "keep"]:
+        task.notes.put("staying", task.host, staying)
+        if not task.playbook:
+            task.warn(not_removed(staying))
+    if task.check_mode:
+        host_calls.record(task, found, seen)
+
+
+def not_removed(targets: list[str]) -> str:
+    return f"Not listed, so not removed: {listing(targets, 10)}. Set ufm_telemetry_prune to remove those too."
+
+
+@later_step
+def remove(task: Task, plan: HostPlan) -> None:
+    """After they have left UTM and Prometheus, so that an interrupted run still finds them."""
+    _require_registration(task, plan)
+    leaving = {str(ti.port) for ti in plan.listed}
+    host_calls.set_pending(task, plan, {port: state for port, state in plan.pending.items() if port not in leaving})
+    if not (plan.ready or task.check_mode):
+        host_calls.record(task, plan, _removal(task))
