@@ -13,6 +13,7 @@ from ...module_utils.monitoring.scrape import ti_targets
 from ...module_utils.monitoring.scrape.scrape_jobs import TI_JOB, Job
 from ...modules.monitoring_content import HOST
 from . import bundle, export_settings, exported, static_targets
+from .export_diff import export_diff
 from .export_folder import Export, Folder
 from .shipped import LIBRARY
 
@@ -76,14 +77,6 @@ def export(options: Json, *, check_mode: bool) -> Json:
     root = Path(options["dest"].strip()).expanduser().absolute()
     folder = Folder(root)
     written, changes = folder.sync(wanted, check_mode=check_mode)
-    diff = [
-        {
-            **dict.fromkeys(("before_header", "after_header"), str(root / change.name)),
-            "before": change.before or "",
-            "after": change.after or "",
-        }
-        for change in changes
-    ]
     removed = [change.name for change in changes if change.after is None]
     return {
         "changed": bool(changes),
@@ -91,6 +84,6 @@ def export(options: Json, *, check_mode: bool) -> Json:
         "files": sorted(written.files),
         "removed": removed,
         "prometheus_version": dig(written.settings, "prometheus_version"),
-        "diff": diff,
+        "diff": export_diff(root, changes),
         "warnings": warnings + folder.warnings(),
     }

@@ -32,7 +32,7 @@ def export_diff(root: Path, changes: list[FileChange]) -> list[Json]:
 
 
 def _groups(content: str) -> list[Json]:
-    """None where an edit has made it no rule file."""
+    """A file that an edit has damaged has none."""
     try:
         return rules.parse({"file": load_yaml(content)})["file"]
     except (ValueError, InvalidInput):

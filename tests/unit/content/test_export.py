@@ -15,6 +15,7 @@ def test_check_mode_shows_the_files_and_writes_nothing(tmp_path):
     result = export(tmp_path / "out", check=True, ti_hosts=[ti("gpu01")])
     assert result["changed"]
     assert "gpu01:8123" in result["diff"][0]["after"]
+    assert sum(len(each["after"].splitlines()) for each in result["diff"]) < 60
     assert not (tmp_path / "out").exists()
 
 
