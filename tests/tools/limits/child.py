@@ -29,7 +29,7 @@ READERS = {
     "ini": lambda path: ini.edit(folders.read_file(Path(path)), [ini.Setting("key", "value")], "home"),
     "archive": archive.read_archive,
     "package": bringup_package.read_package,
-    "members": member_snapshot._load,
+    "members": member_snapshot.load,
     "release": read_release,
     "reply": lambda url: HttpClient("The service", url, timeout=300).get("/status"),
     "status": lambda url: utm_client.UtmClient({**UTM_DEFAULTS, "url": url, "timeout": 300}).members(),

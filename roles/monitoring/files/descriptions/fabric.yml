@@ -1,4 +1,6 @@
 ---
+# A row of a Markdown table cannot wrap.
+# yamllint disable rule:line-length
 title: Ports, nodes and DPUs
 summary: Every RDMA port has the same names and units, whether DTS, a TI, Spiderpool or node_exporter reports
   it. A counter that a source lacks gives no series, never a zero. `direction` is `receive` or `transmit`.

@@ -1,4 +1,6 @@
 ---
+# A row of a Markdown table cannot wrap.
+# yamllint disable rule:line-length
 title: GPUs
 summary: A series has `GPU_I_ID` only on MIG, and `namespace`, `pod` and `container` only while the GPU is allocated.
   A MIG slice counts as one GPU. A shared card counts once in each pod, namespace and node.

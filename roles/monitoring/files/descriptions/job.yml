@@ -1,4 +1,6 @@
 ---
+# A row of a Markdown table cannot wrap.
+# yamllint disable rule:line-length
 title: The lagging pod
 summary: The lag is a score, not a measured loss of speed.
 metrics:
