@@ -14,7 +14,7 @@ LONG_SUITES := lab-ufm lab-faults lab-verify lab-monitoring scenario-upgrade lab
 	scenario-day_two scenario-site scenario-site-oldest
 ALL_SUITES := $(addprefix scenario-,$(call folders,molecule/*/molecule.yml)) scenario-site-oldest \
 	$(addprefix lab-,$(call folders,tests/integration/*/*.py)) lint \
-	$(addprefix tools-,$(call folders,tests/tools/*/*.py) answers-oldest collection-oldest content-oldest) \
+	$(addprefix tools-,$(call folders,tests/tools/*/*.py) settings-oldest collection-oldest content-oldest) \
 	unit unit-oldest
 SUITES := $(foreach suite,$(LONG_SUITES),$(filter $(suite),$(ALL_SUITES))) $(filter-out $(LONG_SUITES),$(ALL_SUITES))
 RESULTS := build/results

@@ -9,7 +9,7 @@
     step: register
   tags: netris_dpu
 
-- name: Attach the ports, and wait for heartbeats for up to {{ lookup('aifabric.telemetry._setting', 'netris_dpu_wait_timeout') }} s
+- name: Attach the ports, and wait for heartbeats for up to {{ lookup('aifabric.telemetry._setting', 'netris_dpu_wait_timeout') ~ ' s' }}
   aifabric.telemetry._netris:
     step: attach
   tags: netris_dpu

@@ -1,5 +1,5 @@
 ---
-- name: Start the instances, and wait for samples for up to {{ lookup('aifabric.telemetry._setting', 'ufm_telemetry_wait_timeout') }} s
+- name: Start the instances, and wait for samples for up to {{ lookup('aifabric.telemetry._setting', 'ufm_telemetry_wait_timeout') ~ ' s' }}
   aifabric.telemetry._ti_host:
     step: apply
   delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"

@@ -20,7 +20,7 @@
   run_once: true  # noqa: run-once[task]
   tags: ufm_telemetry
 
-- name: Replace the instances, and wait for samples for up to {{ lookup('aifabric.telemetry._setting', 'ufm_telemetry_wait_timeout') }} s
+- name: Replace the instances, and wait for samples for up to {{ lookup('aifabric.telemetry._setting', 'ufm_telemetry_wait_timeout') ~ ' s' }}
   aifabric.telemetry._ti_host:
     step: replace
     wave: "{{ _ufm_telemetry_wave }}"

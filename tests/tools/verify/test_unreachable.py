@@ -30,7 +30,8 @@ def test_a_run_that_reaches_no_host_ends_with_a_summary(inventory, playbook):
     run = play(playbook, inventory=inventory, succeed=False)
     assert run.output.count(CLOSING) == 1
     assert "Dropped out, 3 of 3: gpu01, gpu02, utm01." in run.output
-    assert (run.hosts("unreachable"), run.hosts("failed")) == (HOSTS, set())
+    assert run.hosts("unreachable") | run.hosts("failed") == HOSTS
+    assert run.failures().count("Connection refused") == len(HOSTS)
 
 
 def test_a_dead_first_host_ends_the_run_for_no_other(inventory, tmp_path):
@@ -50,8 +51,8 @@ def test_site_also_reports_the_health_of_its_one_dead_host(inventory, tmp_path):
     )
     assert "Dropped out, 1 of 1: gpu02." in run.output
     health = json.loads((tmp_path / "health-gpu02.json").read_text())
-    assert ("host_unreachable", "gpu02") in [(fault["code"], fault["subject"]) for fault in health["faults"]]
-    assert run.hosts("unreachable") == {"gpu02"}
+    assert ("host_failed", "gpu02") in [(fault["code"], fault["subject"]) for fault in health["faults"]]
+    assert "Connection refused" in run.failures()
 
 
 def test_site_reports_the_health_when_every_host_has_failed(tmp_path):

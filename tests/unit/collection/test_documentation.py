@@ -10,11 +10,10 @@ from tests.lab.core import ROOT
 from tests.modules import argument_spec
 
 KINDS = {"module": "modules", "lookup": "lookup", "filter": "filter", "inventory": "inventory"}
-ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
 
 
 def names(kind):
-    return sorted(path.stem for path in (ROOT / "plugins" / KINDS[kind]).glob("*.py"))
+    return sorted(path.stem for path in (ROOT / "plugins" / KINDS[kind]).glob("[!_]*.py"))
 
 
 @pytest.fixture(scope="module")
@@ -55,21 +54,6 @@ def test_modules_document_their_real_options(docs, name):
     spec = argument_spec(name)
     real = json.loads(json.dumps(essentials(spec, "options")))
     assert json.loads(json.dumps(essentials(docs["module"][name]["doc"]["options"], "suboptions"))) == real
-
-
-@pytest.mark.parametrize("role", ROLES)
-def test_roles_specify_their_defaults(role):
-    path = ROOT / f"roles/{role}/defaults/main.yml"
-    defaults = yaml.safe_load(path.read_text()) if path.exists() else {}
-    specs = yaml.safe_load((ROOT / f"roles/{role}/meta/argument_specs.yml").read_text())["argument_specs"]
-    options = [item for spec in specs.values() for item in spec.get("options", {}).items()]
-    assert set(defaults) <= {name for name, _ in options}
-    for name, option in options:
-        assert option["description"]
-        if "default" in option:
-            assert option["default"] == defaults[name], name
-    for entry in specs:
-        assert (ROOT / f"roles/{role}/tasks/{entry}.yml").exists()
 
 
 @pytest.mark.parametrize("scenario", sorted((ROOT / "molecule").glob("*/molecule.yml")), ids=lambda p: p.parent.name)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -11,8 +12,12 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.host import dis
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.prometheus.alert_delivery import reached
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import samples
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.evidence import Evidence
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.health.looking import look_at_tis
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps.notes import Notes
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps.task import Task
 from tests import modules
 from tests.servers import canned
+from tests.steps import settings
 from tests.unit.health.evidence import status
 
 DAY = 86400
@@ -93,9 +98,10 @@ def test_no_matcher_breaks_the_reading(text):
         ({}, {"monitoring_cluster": "in-another-slice"}, True),
     ],
 )
-def test_a_slice_knows_that_it_is_one(job, own, is_slice):
-    dpf = {**own, "_dts_asked": {"namespace": "", "dns_host": "", "srv_names": []}}
-    play = dict.fromkeys(("ansible_play_batch", "ansible_play_hosts", "ansible_play_hosts_all"), ("dpf",))
-    variables = {**job, **play, "inventory_hostname": "dpf", "hostvars": {"dpf": dpf}}
-    variables["groups"] = {"dpf_clusters": ["dpf"], "ufm_telemetry": ["gpu01"], "printers": ["lp"]}
-    assert Evidence(variables, None, whole_play=True).collect()["run"] == {"left_out": ["gpu01"], "is_slice": is_slice}
+def test_a_slice_knows_that_it_is_one(tmp_path, job, own, is_slice):
+    play = dict.fromkeys(("ansible_play_batch", "ansible_play_hosts", "ansible_play_hosts_all"), ("k8s",))
+    groups = {"ufm_telemetry": ["k8s", "gpu01"], "printers": ["lp"]}
+    its = settings("k8s", groups, play={**job, **play}, ufm_telemetry_instances=[{"port": 1}], **own)
+    task = Task(its, Notes(tmp_path), mock.Mock(**{"on_host.return_value": {}}), check_mode=False)
+    look_at_tis(task)
+    assert Evidence(task).collect()["run"] == {"left_out": ["gpu01"], "is_slice": is_slice}

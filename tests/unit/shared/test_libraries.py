@@ -15,5 +15,7 @@ def test_a_missing_library_fails_at_first_use_with_its_remedy():
 
 
 def test_a_dns_query_loads_no_http_library():
-    code = "import sys, plugins.plugin_utils.inventory.dpu_discovery; print({'kubernetes', 'requests'} & set(sys.modules))"
+    code = (
+        "import sys, plugins.plugin_utils.inventory.dpu_discovery; print({'kubernetes', 'requests'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True, timeout=60).strip() == "set()"

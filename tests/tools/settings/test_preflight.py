@@ -15,6 +15,6 @@ def test_variables_are_checked_only_where_instances_run(tmp_path):
     run = play("managed_telemetry", inventory=tmp_path / "hosts.yml", succeed=False)
 
     assert run.hosts("failed") == {"gpu01", "gpu02"}
-    assert "missing required arguments: ufm_telemetry_instances" in run.failures()
-    assert "'ufm_telemetry_options' is of type" in run.failures()
+    assert "ufm_telemetry_instances is not set" in run.failures()
+    assert "ufm_telemetry_options is a single value. Give a mapping" in run.failures()
     assert "Dropped out, 2 of 3" in run.output

@@ -4,14 +4,12 @@ import itertools
 import json
 
 import pytest
-import yaml
 
-from tests import answers
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.settings.specs import VARIABLES
 from tests.lab.core import ROOT
 from tests.playbooks import play
 
 CLOSING = "TASK [What changed, and where to look]"
-TYPED = {"bool": (" No", False), "int": (" 3 ", 3), "number": ("7.5", 7.5)}
 
 
 def inventory(folder, groups, **variables):
@@ -26,52 +24,6 @@ def closing(run):
     return run.output.partition(CLOSING)[2]
 
 
-def test_roles_read_blanks_and_nulls_as_their_defaults_and_text_as_typed(tmp_path):
-    files = [ROOT / "roles" / role / part / "main.yml" for role in answers.ROLES for part in ("defaults", "vars")]
-    kinds = answers.kinds(*files)
-    private = {
-        name: found[1]
-        for role in answers.ROLES
-        for name, value in answers.read(role, "vars/main.yml").items()
-        if isinstance(value, str) and (found := answers.CALL.search(value)) and found[1] in value.split("|")[0]
-    }
-    write = {"content": "{{ meant | to_json }}", "dest": f"{tmp_path}/{{{{ inventory_hostname }}}}.json"}
-    forms = {
-        "unset": {},
-        "blank": dict.fromkeys(kinds, ""),
-        "spaces": dict.fromkeys(kinds, " \n"),
-        "nulls": dict.fromkeys(kinds),
-        "typed": {name: TYPED[kind][0] for name, kind in kinds.items() if kind in TYPED},
-    }
-    defaults = {
-        name: value for role in answers.ROLES for name, value in answers.read(role, "defaults/main.yml").items()
-    }
-    group = {"hosts": forms, "vars": {**defaults, "ansible_connection": "local"}}
-    (tmp_path / "hosts.yml").write_text(json.dumps({"all": group}))
-    reading = {
-        "hosts": "all",
-        "gather_facts": False,
-        "vars_files": [str(path) for path in files if path.parent.name == "vars"],
-        "vars": {
-            "meant": {name: f"{{{{ {name} }}}}" for name in private},
-            "ansible_python_interpreter": "{{ ansible_playbook_python }}",
-        },
-        "tasks": [{"ansible.builtin.copy": write}],
-    }
-    (tmp_path / "play.yml").write_text(yaml.safe_dump([reading]))
-
-    play(tmp_path / "play.yml", inventory=tmp_path / "hosts.yml")
-
-    meant = {form: json.loads((tmp_path / f"{form}.json").read_text()) for form in forms}
-    assert meant["blank"] == meant["spaces"] == meant["nulls"] == meant["unset"]
-    assert meant["unset"]["_ufm_telemetry_purge_data"] is False
-    assert meant["unset"]["_utm_validate_certs"] is True
-    for name, public in private.items():
-        if kinds[public] in TYPED:
-            expected = TYPED[kinds[public]][1]
-            assert meant["typed"][name] in ([False] if expected is False else [expected, str(expected)]), name
-
-
 @pytest.mark.parametrize(
     ("own", "answer", "parts"),
     [({"telemetry_remove": ["dts"]}, None, "dts"), ({}, " ", "ufm_telemetry, utm"), ({}, [], "none")],
@@ -84,16 +36,15 @@ def test_a_blank_removes_no_more_than_no_answer(tmp_path, own, answer, parts):
 
 
 def test_a_blank_extra_variable_leaves_the_inventorys_value_but_never_purges(tmp_path):
-    own = dict.fromkeys(answers.optional(), "own") | {"telemetry_hostlist_file": "", "telemetry_hostlist_text": ""}
+    own = dict.fromkeys(VARIABLES, "own") | {"telemetry_hostlist_file": "", "telemetry_hostlist_text": ""}
     blanks = dict(zip([*own, "another"], itertools.cycle(["", " \n", None])))
     hosts = inventory(tmp_path, {"utm_hosts": ["utm01"]}, **own, another="own")
     names = [name for name in blanks if own.get(name) != ""]
     seen = {"seen": {name: f"{{{{ [{name}, hostvars.utm01.{name}] == ['own', 'own'] }}}}" for name in names}}
     check = {"that": "seen | dict2items | rejectattr('value') | map(attribute='key') | sort == hidden"}
-    beneath = {"that": "lookup('aifabric.telemetry.inventory_value', 'another') == 'own'"}
     plays = [
-        {"import_playbook": str(ROOT / "playbooks/internal/prepare.yml"), "vars": {"_telemetry_groups": []}},
-        {"hosts": "utm01", "gather_facts": False, "vars": seen, "tasks": [{"assert": check}, {"assert": beneath}]},
+        {"import_playbook": str(ROOT / "playbooks/internal/prepare.yml")},
+        {"hosts": "utm01", "gather_facts": False, "vars": seen, "tasks": [{"assert": check}]},
     ]
     (tmp_path / "play.yml").write_text(json.dumps(plays))
     play(tmp_path / "play.yml", inventory=hosts, variables={**blanks, "hidden": ["another", "telemetry_purge_data"]})

@@ -1,0 +1,212 @@
+"""Plays the task files of the role ufm_telemetry in this process.
+
+The steps, the module utm_members and the shell are the real ones, and UTM is the lab's stand-in. A host is a few lines
+that answer as the TI module does, and take the harsher side: a restart ends a TI's pause.
+"""
+
+import importlib
+import re
+import subprocess
+from dataclasses import dataclass, field
+
+import yaml
+
+from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import pending
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.settings.resolver import Settings
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps import in_process
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps.notes import Notes
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps.questions import QUESTIONS
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps.task import Service, Task
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.summary import closing
+from tests import steps
+from tests.lab.core import ROOT
+
+TASKS = {path.name: yaml.safe_load(path.read_text()) for path in (ROOT / "roles/ufm_telemetry/tasks").iterdir()}
+BROKEN = "broken"
+LOST = {"failed": True, "unreachable": True, "msg": "Failed to connect to the host via ssh"}
+
+
+class Killed(Exception):
+    pass
+
+
+@dataclass
+class Host:
+    name: str
+    site: "Site"
+    images: dict = field(default_factory=dict)  # by port
+    previous: dict = field(default_factory=dict)
+    calls: list = field(default_factory=list)
+    is_up: bool = True
+    dies_in_a_change: bool = False
+
+    @property
+    def root(self):
+        return str(self.site.folder / f"{self.name}'s data")
+
+    def on_controller(self, module, options, check_mode):
+        self.site.service_calls.append((module, options))
+        if module == "monitoring_content":
+            return self.site.prometheus(options)
+        result = in_process.call(module, options, check_mode)
+        self.site.history.append(self.site.members())
+        return result
+
+    def shell(self, command):
+        if not self.is_up:
+            return dict(LOST)
+        done = subprocess.run(["sh", "-c", command], capture_output=True, text=True, timeout=10, check=False)
+        return {"failed": bool(done.returncode), "msg": done.stderr}
+
+    def variables_of(self, host):
+        return self.site.variables(host)
+
+    def on_host(self, module, options, check_mode):
+        state = options.get("state", "present")
+        self.calls.append(module if module != "ufm_telemetry_instances" else "plan" if check_mode else state)
+        if self.dies_in_a_change and not check_mode and state == "present":
+            self.die()
+        if not self.is_up:
+            return dict(LOST)
+        if module == "ufm_telemetry_info":
+            return {"instances": [{"cause": "hca_down", "fault": "Its HCA is down."}]}
+        actions = self._actions(options, state)
+        changes = {port: action for port, action in actions.items() if action not in ("none", "keep")}
+        rows = [{"port": port, "hca": "mlx5_0", "action": action} for port, action in actions.items()]
+        result = {"changed": bool(changes), "ready": not (check_mode and changes), "instances": rows}
+        if check_mode or state == "staged":
+            return {**result, **pending.report(self.root)}
+        if changes and state == "present" and options["image"] == BROKEN:  # the module has gone back by itself
+            self.previous.clear()
+            return {**result, "failed": True, "msg": "It served no samples."}
+        for port, action in changes.items():
+            self._carry_out(port, action, options.get("image"))
+        return result
+
+    def die(self):
+        self.is_up = False
+        for port in self.images:
+            self.site.utm.set_ti(f"http://{self.name}:{port}", "Down")
+
+    def _actions(self, options, state):
+        ports = [ti["port"] for ti in options.get("instances", [])]
+        others = {port: "remove" if options.get("prune") else "keep" for port in self.images if port not in ports}
+        if state == "absent":
+            return {**{port: "remove" if port in self.images else "none" for port in ports}, **others}
+        if state == "rolled_back":
+            return {port: "roll_back" if port in self.previous else "none" for port in ports}
+        usual = {None: "create", options["image"]: "none"}
+        return {**{port: usual.get(self.images.get(port), "recreate") for port in ports}, **others}
+
+    def _carry_out(self, port, action, image):
+        if action == "recreate":
+            self.previous[port] = self.images[port]
+        if action == "remove":
+            del self.images[port]
+        else:
+            self.images[port] = self.previous.pop(port) if action == "roll_back" else image
+        self.site.utm.set_ti(f"http://{self.name}:{port}", "Down" if action == "remove" else "Running")
+
+
+class Site:
+    def __init__(self, folder, utm, **ports):
+        """`ports` are each host's listed ones."""
+        self.folder, self.utm, self.ports = folder, utm, ports
+        self.hosts = {name: Host(name, self) for name in ports}
+        self.own = {name: {} for name in ports}
+        self.history, self.service_calls, self.targets = [], [], {}
+        self.prometheus_failure = ""
+
+    def members(self):
+        return {url.removeprefix("http://"): row["status"] for url, row in self.utm.members().items()}
+
+    def images(self):
+        return {image for host in self.hosts.values() for image in host.images.values()}
+
+    def pending(self):
+        return {name: states for name, host in self.hosts.items() if (states := pending.read(host.root))}
+
+    def prometheus(self, options):
+        if self.prometheus_failure:
+            return {"failed": True, "msg": self.prometheus_failure}
+        before = dict(self.targets)
+        self.targets.update({it["host"]: [ti["port"] for ti in it["instances"]] for it in options["ti_hosts"]})
+        self.targets = {host: ports for host, ports in self.targets.items() if ports}
+        return {"changed": before != self.targets, "removed_ti_hosts": sorted(before.keys() - self.targets.keys())}
+
+    def variables(self, host):
+        hosts = {
+            "ansible_play_hosts_all": self._hosts,
+            "ansible_play_hosts": [name for name in self._hosts if name not in self.failures],
+            "ansible_play_batch": [name for name in self._batch if name not in self.failures],
+        }
+        return {**steps.ROLE_DEFAULTS, **self._inventory.variables(host), **self._given, **hosts}
+
+    def run(self, playbook, *, image="1", limit=None, batch=1, check=False, kill_after=None, **variables):
+        """Returns the closing summary. `kill_after` counts the tasks that change something."""
+        usual = {"utm_url": self.utm.url, "utm_mode": "external", "utm_wait_timeout": 0.2, "ufm_telemetry_image": image}
+        hosts = {
+            name: {**usual, "ufm_telemetry_instances": [{"port": port} for port in ports], **self.own[name]}
+            for name, ports in self.ports.items()
+        }
+        self._inventory = steps.inventory(hosts, {"ufm_telemetry": list(hosts)})
+        self._given, self._check, self._lives = {**variables, "_telemetry_playbook": playbook}, check, kill_after
+        self._hosts = self._batch = limit or list(hosts)
+        self._notes, self.failures = Notes(self.folder / "notes"), {}
+        self._notes.clear()
+        self.history.clear()
+        self.service_calls.clear()
+        for host in self.hosts.values():
+            host.calls.clear()
+        if playbook == "upgrade":
+            self._play(TASKS["preflight.yml"] + TASKS["stage.yml"])
+            for start in range(0, len(self._hosts), batch):
+                self._batch = self._hosts[start : start + batch]
+                self._play(TASKS["upgrade.yml"])
+        else:
+            self._play(TASKS["main.yml" if playbook == "managed_telemetry" else f"{playbook}.yml"])
+        task = self._task(self._hosts[0])
+        closing.close(task)
+        return "\n".join(task.result["msg"])
+
+    def _task(self, host, **more):
+        settings = Settings(host, self.variables(host), self._inventory)
+        return Task(settings, self._notes, self.hosts[host], check_mode=self._check, **more)
+
+    def _ask(self, expression, host):
+        return QUESTIONS[re.search(r"_run', '(\w+)'", expression)[1]](self._task(host))
+
+    def _play(self, tasks, wave=1):
+        for task in tasks:
+            if not (hosts := [name for name in self._batch if name not in self.failures]):
+                return
+            if "block" in task:
+                self._play(task["block"])
+            elif file := task.get("ansible.builtin.import_tasks") or task.get("ansible.builtin.include_tasks"):
+                if "when" not in task or self._ask(task["when"], hosts[0]):
+                    for number in self._ask(task["loop"], hosts[0]) if "loop" in task else [wave]:
+                        self._play(TASKS[file], number)
+            else:
+                once = task.get("run_once", False)
+                once = self._ask(once, hosts[0]) if isinstance(once, str) else once
+                changes = [self._step(task, host, wave) for host in (hosts[:1] if once else hosts)]
+                if any(changes) and self._lives is not None:
+                    self._lives -= 1
+                    if not self._lives:
+                        raise Killed
+
+    def _step(self, task, host, wave):
+        ((action, options),) = ((key, value) for key, value in task.items() if key.startswith("aifabric."))
+        plugin = importlib.import_module(f"ansible_collections.aifabric.telemetry.plugins.action.{action[19:]}")
+        changed = False
+        for item in self._ask(task["loop"], host) if "loop" in task else [None]:
+            step = self._task(host, service=item and Service(**item), wave=wave if "wave" in options else 1)
+            try:
+                plugin.ActionModule.steps[options["step"]](step)
+            except TelemetryError as error:
+                assert item is None, f"a step for all hosts has failed: {error}"
+                if not task.get("ignore_errors"):
+                    self.failures[host] = str(error)
+            changed |= step.result["changed"]
+        return changed
