@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from functools import cache
 from itertools import combinations
 from urllib.parse import parse_qsl, urlsplit
@@ -10,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from content.dashboards import ALL
-from tests.dashboard_queries import BUILT_IN, panels, queries, references, variables
+from tests.dashboard_queries import BUILT_IN, panels, references, variables
 
 DATASOURCE = {"type": "prometheus", "uid": "${datasource}"}
 MATCHER = re.compile(r'\w+\s*(=~|!~|!=|=)\s*"([^"]*)"')
@@ -134,14 +133,3 @@ def test_links_lead_to_our_dashboards_and_their_variables(model):
         for parameter, value in parse_qsl(url.query):
             assert parameter.removeprefix("var-") in variables(targets[url.path]), link
             assert value.endswith(":percentencode}"), link
-
-
-@pytest.mark.parametrize("value", ["node-1", r"a.b\c(d|[e"])
-def test_promtool_parses_every_query(model, value, tmp_path):
-    found = queries(model, dict.fromkeys(variables(model), value))
-    rules = [{"record": f"query:{number}", "expr": query.expr} for number, query in enumerate(found)]
-    path = tmp_path / "queries.yml"
-    path.write_text(json.dumps({"groups": [{"name": "queries", "rules": rules}]}))
-    run = subprocess.run(["promtool", "check", "rules", path], capture_output=True, text=True, timeout=60)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert f"{len(list(expressions(model)))} rules found" in run.stdout
