@@ -4,5 +4,18 @@ prerun: false
 dependency:
   name: galaxy
   enabled: false
+ansible:
+  playbooks:
+    prepare: ../prepare.yml
+  executor:
+    args:
+      ansible_playbook:
+        - --inventory=${LAB_DIR}/inventory
 verifier:
   name: testinfra
+scenario:
+  test_sequence:
+    - prepare
+    - converge
+    - idempotence
+    - verify

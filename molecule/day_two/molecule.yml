@@ -1,5 +1,4 @@
 ---
 # The days after the first install: maintenance, growth, faulty and dead hosts, and taking over.
 scenario:
-  test_sequence:
-    - verify
+  name: day_two

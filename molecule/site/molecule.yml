@@ -3,10 +3,6 @@
 ansible:
   env:
     ANSIBLE_LOG_PATH: ${LAB_DIR}/converge.log
-  executor:
-    args:
-      ansible_playbook:
-        - --inventory=${LAB_DIR}/inventory
 verifier:
   env:
     ANSIBLE_LOG_PATH: /dev/null

@@ -1,5 +1,4 @@
 ---
 # A training job slows down on a degraded port: the dashboards show which pod, and its alert is delivered.
 scenario:
-  test_sequence:
-    - verify
+  name: slow_job

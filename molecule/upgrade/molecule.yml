@@ -1,5 +1,4 @@
 ---
 # New images roll over a running fabric, go wrong, and are interrupted.
 scenario:
-  test_sequence:
-    - verify
+  name: upgrade

@@ -36,7 +36,10 @@ def fabric(lab, tmp_path_factory):
     """Runs a playbook on a hostlist of hosts that are empty at first, with UTM on gpu01 and no cluster."""
     for host in all_hosts(lab):
         host.reset()
+    return fabric_runner(lab, tmp_path_factory)
 
+
+def fabric_runner(lab, tmp_path_factory):
     def run(playbook, hostlist, *arguments, env=None, succeed=True, **variables):
         folder = inventory.write(
             lab, tmp_path_factory.mktemp("inventory"), cluster=False, hostlist=hostlist, **variables

@@ -9,8 +9,8 @@ SHRUNK = RACK + "gpu03:8123:auto\n"
 
 
 def test_a_new_rack_touches_only_its_own_hosts(lab, fabric):
-    fabric("managed_telemetry", RACK + "gpu02:8124:mlx5_1")
     before = observe.containers(lab)
+    assert len(before) == 4  # UTM and the TIs of the converge step
     fabric("managed_telemetry", GROWN)
     assert set(observe.containers(lab)) - set(before) == {"gpu03/aifabric-ti-8123"}
     assert observe.containers(lab).items() >= before.items()

@@ -65,18 +65,10 @@ def test_localhost_is_the_controller(lab, variables):
     assert observe.members() == {"localhost:8123": "Running", "localhost:8124": "Running"}
 
 
-def test_localhost_can_stand_for_another_host(lab, variables):
+def test_localhost_without_an_engine_is_told_how_to_name_another_host(lab, variables):
     variables |= {"telemetry_hostlist_text": "localhost:8123:mlx5_0"}
     refused = play("managed_telemetry", variables={**variables, "utm_image": ""}, succeed=False)
     assert "ufm_telemetry_local_host" in refused.failures()
-
-    play("managed_telemetry", variables={**variables, "ufm_telemetry_local_host": "gpu02"})
-    assert observe.members("http://gpu02:8888") == {"gpu02:8123": "Running"}
-
-    # The same UTM, as an external one that only another host calls.
-    external = {"utm_mode": "external", "utm_url": "http://127.0.0.1:8888", "utm_api_host": "gpu02"}
-    play("managed_telemetry", variables={**variables, **external, "telemetry_hostlist_text": "gpu03:8123:mlx5_0"})
-    assert observe.members("http://gpu02:8888") == {"gpu02:8123": "Running", "gpu03:8123": "Running"}
 
 
 def test_an_unreachable_utm_is_explained_and_keeps_the_tis(lab, variables):

@@ -1,17 +1,15 @@
 """The tests are the steps of one story, so their order matters."""
 
 import time
-from pathlib import Path
 
 import pytest
 
 from tests import dashboard_queries
-from tests.lab import inventory, story
+from tests.lab import story
 from tests.lab.core import eventually
-from tests.lab.exporters import TI_ADDRESS, TI_PORT, Exporters, fleet
+from tests.lab.exporters import Exporters, fleet
 from tests.lab.monitoring import Monitoring
 from tests.lab.webhook import Webhook
-from tests.playbooks import play
 
 DASHBOARDS = ("rdma-node", "rdma-cluster", "rdma-workload", "rdma-pod", "dpu", "infiniband", "gpu", "job")
 # What a user who follows the story picks, wherever a variable offers it.
@@ -20,9 +18,7 @@ CHOICES = {**story.JOB, "pod": story.POD, "node": fleet.node_of(story.POD).name}
 
 @pytest.fixture(scope="module")
 def exporters(lab):
-    exporters = Exporters(lab).start()
-    yield exporters
-    exporters.stop()
+    return Exporters(lab)
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +29,7 @@ def webhook():
 
 @pytest.fixture(scope="module")
 def monitoring(lab, exporters, webhook):
-    """The stack as the playbook leaves it, once it has rates from all five sources."""
-    ti = {"host": "fabric", "instances": [{"address": TI_ADDRESS, "port": TI_PORT, "hca": "mlx5_0"}]}
-    folder = inventory.write(lab, fabric=False, monitoring_ti_hosts=[ti], **story.VARIABLES)
-    play(Path(__file__).parents[1] / "install.yml", inventory=folder)
+    """The stack as the converge step leaves it, once it has rates from all five sources."""
     monitoring = Monitoring(lab)
     targets = 3 * len(fleet.NODES) + 3 + 1  # the exporters, the DPUs and the TI
     settled = f"count(up offset {story.WINDOW} == 1) == {targets}"

@@ -1,0 +1,3 @@
+---
+- name: Deploy the fabric
+  ansible.builtin.import_playbook: aifabric.telemetry.managed_telemetry

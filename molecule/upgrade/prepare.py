@@ -1,0 +1,6 @@
+"""The fabric with which the story starts."""
+
+from tests.lab import inventory
+from tests.lab.core import Lab
+
+inventory.write(Lab.current(), cluster=False, hostlist="gpu[01-03]:8123:mlx5_0")
