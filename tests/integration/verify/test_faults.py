@@ -1,4 +1,6 @@
-"""For each fault, `verify` names that one and no other, and calls unknown only what the fault hides."""
+"""Each run of `verify` meets one fault in each of several chains. It names those and no other, and calls unknown only
+what they hide. tests/unit/health/test_single_faults.py has the faults one by one.
+"""
 
 import contextlib
 import json
@@ -11,93 +13,170 @@ from tests.lab.inventory import UTM_URL
 
 FROM_PROMETHEUS = ("target", "sample")
 ON_GPU02 = ["gpu02:8123", "gpu02:8124"]
-DPU = DPUS[1]
 RULE = "AifabricLinkDown"
 MAX_AGE = 8
 
 
-def the_fault(report, code, *subjects):
-    """The only fault, which has this code and one of these subjects, and ends the run."""
-    assert report.causes() in [[(code, subject)] for subject in subjects]
+def the_faults(report, *causes):
+    """The faults with these codes and subjects, in this order. There is no other, and they end the run."""
+    assert sorted(report.causes()) == sorted(causes)
     assert report.health["verdict"] == "faults"
     assert report.run.code != 0
-    (fault,) = report.health["faults"]
-    assert fault["detail"]
-    assert fault["remedy"]
-    assert fault["subject"] in report.run.output.rpartition("TASK [")[2], "the summary comes last"
-    return fault
+    found = dict(zip(report.causes(), report.health["faults"]))
+    for fault in found.values():
+        assert fault["detail"]
+        assert fault["remedy"]
+        assert fault["subject"] in report.run.output.rpartition("TASK [")[2], "the summary comes last"
+    return [found[cause] for cause in causes]
 
 
-def assert_broken(report, code, subject, link, names=None):
-    """One link of these TIs or DPUs is broken. Those before it are sound, and so is everything else."""
-    fault, names = the_fault(report, code, subject), names or [subject]
-    assert (fault["link"], sorted(fault["affects"])) == (link, names)
+def assert_links(report, *broken, hidden=()):
+    """`broken` has a fault, its link, and the TIs or DPUs that it breaks. `hidden` has the links that could not be
+    checked, which the report says. The links before a broken one are sound, and so is everything else."""
     assert sorted(report.chains) == TIS + DPUS
-    assert report.links("fault") == set(product(names, [link]))
-    order = TI_LINKS if names[0] in TIS else DPU_LINKS
-    after = set(product(names, order[order.index(link) + 1 :]))
-    assert report.links("unknown") | report.links("paused") <= after
-    assert {name for unknown in report.health["unknown"] for name in unknown["affects"]} <= set(names)
-    return fault
+    hidden, after = set(hidden), set()
+    for fault, link, names in broken:
+        assert (fault["link"], sorted(fault["affects"])) == (link, names)
+        order = TI_LINKS if names[0] in TIS else (*DPU_LINKS, "netris")
+        after |= set(product(names, set(order[order.index(link) + 1 :]) - {"netris"}))
+    assert report.links("fault") == {(name, link) for _, link, names in broken for name in names}
+    assert hidden <= report.links("unknown")
+    assert report.links("unknown") - hidden <= after
+    assert report.links("paused") <= after
+    doubted = {name for unknown in report.health["unknown"] for name in unknown["affects"]}
+    assert doubted & {*TIS, *DPUS} <= {name for name, _ in hidden | after}
+    assert report.health["unknown"] or not hidden
 
 
-def assert_hidden(report, names, links):
-    """These links could not be checked, the report says so, and all others are sound."""
-    assert sorted(report.chains) == TIS + DPUS
-    assert report.links("unknown") == set(product(names, links))
-    assert report.links("fault") == set()
-    assert bool(report.health["unknown"]) == bool(names)
+@contextlib.contextmanager
+def no_heartbeat(site, dpu):
+    site.netris.controller.set_heartbeat(dpu, "critical")
+    try:
+        yield
+    finally:
+        site.netris.controller.set_heartbeat(dpu, "ok")
 
 
-# TIs.
-
-
-def test_hca_down(site):
-    with faults.hca_state(site.gpu02, "mlx5_1", "down"):
-        fault = assert_broken(site.verify(), "hca_down", "gpu02:8124", "hca")
-    assert "mlx5_1" in fault["detail"]
-
-
-def test_host_cut_off(site):
-    with faults.cut_off(site.gpu02):
-        faults.await_target(site.lab, "gpu02:8124", "down")
-        report = site.verify()
-    assert sorted(the_fault(report, "host_unreachable", "gpu02")["affects"]) == ON_GPU02
-    assert_hidden(report, ON_GPU02, TI_LINKS)
-
-
-def test_engine_stopped(site):
-    with faults.engine_stopped(site.gpu02):
-        faults.await_target(site.lab, "gpu02:8124", "down")
-        assert_broken(site.verify(), "engine_down", "gpu02", "container", ON_GPU02)
-
-
-def test_container_stopped(site):
-    with faults.container_stopped(site.gpu02, 8124):
-        faults.await_target(site.lab, "gpu02:8124", "down")
-        assert_broken(site.verify(), "container_stopped", "gpu02:8124", "container")
-
-
-def test_container_missing_and_the_command_mends_it(site):
+def test_an_hca_a_container_a_dpu_a_heartbeat_and_a_rule(site):
     with faults.container_missing(site.gpu03, 8123):
         try:
-            fault = assert_broken(site.verify(), "container_missing", "gpu03:8123", "container")
-            site.paste(fault["command"])
+            with (
+                faults.hca_state(site.gpu02, "mlx5_1", "down"),
+                faults.dpu_not_ready(site.lab, DPUS[0]),
+                no_heartbeat(site, "dpu1@worker2"),
+                faults.rule_failing(site.lab, RULE),
+            ):
+                report = site.verify()
+            hca, container, dpu, heartbeat, rule = the_faults(
+                report,
+                ("hca_down", "gpu02:8124"),
+                ("container_missing", "gpu03:8123"),
+                ("dpu_not_ready", DPUS[0]),
+                ("netris_no_heartbeat", "dpu1@worker2"),
+                ("rules_failing", "monitoring"),
+            )
+            site.paste(container["command"])
         except Exception:
             site.run("managed_telemetry")  # for the tests that follow
             raise
         site.await_healthy()
+    assert_links(
+        report,
+        (hca, "hca", ["gpu02:8124"]),
+        (container, "container", ["gpu03:8123"]),
+        (dpu, "dpu", [DPUS[0]]),
+        (heartbeat, "netris", [DPUS[1]]),
+    )
+    assert "mlx5_1" in hca["detail"]
+    assert RULE in rule["detail"]
+    assert "same labelset" in rule["detail"]
 
 
-def test_port_silent(site):
-    with faults.port_silent(site.gpu03, 8123):
+def test_a_port_a_member_a_target_an_endpoint_and_the_rules(site):
+    with (
+        faults.port_silent(site.gpu03, 8123),
+        faults.member_missing(site.gpu02, 8123),
+        faults.target_missing(site.lab, "gpu02:8124"),
+        faults.rules_missing(site.lab, RULE),
+        faults.endpoint_missing(site.lab, DPUS[1]),
+    ):
         faults.await_target(site.lab, "gpu03:8123", "down")
-        assert_broken(site.verify(), "port_silent", "gpu03:8123", "port")
+        report = site.verify()
+    port, member, target, endpoint, _ = the_faults(
+        report,
+        ("port_silent", "gpu03:8123"),
+        ("member_missing", "gpu02:8123"),
+        ("target_missing", "gpu02:8124"),
+        ("endpoint_missing", DPUS[1]),
+        ("rules_missing", "monitoring"),
+    )
+    assert_links(
+        report,
+        (port, "port", ["gpu03:8123"]),
+        (member, "member", ["gpu02:8123"]),
+        (target, "target", ["gpu02:8124"]),
+        (endpoint, "endpoint", [DPUS[1]]),
+    )
 
 
-def test_member_missing(site):
-    with faults.member_missing(site.gpu02, 8123):
-        assert_broken(site.verify(), "member_missing", "gpu02:8123", "member")
+def test_stale_samples_a_stopped_container_blocked_scrapes_and_netris(site):
+    with faults.sampling_stopped(site.gpu02, 8123):
+        with (
+            faults.container_stopped(site.gpu02, 8124),
+            faults.firewalled(site.gpu03, 8123),
+            faults.dts_silent(site.lab, DPUS[1]),
+            site.netris.down(),
+        ):
+            for name in ("gpu02:8124", "gpu03:8123"):
+                faults.await_target(site.lab, name, "down")
+            faults.await_stale(site.lab, "gpu02:8123", MAX_AGE)
+            report = site.verify(monitoring_max_age=MAX_AGE)
+        stale, container, blocked, silent, _ = the_faults(
+            report,
+            ("sample_stale", "gpu02:8123"),
+            ("container_stopped", "gpu02:8124"),
+            ("target_down", "gpu03:8123"),
+            ("target_down", DPUS[1]),
+            ("netris_down", "netris"),
+        )
+        site.paste(stale["command"])
+        site.await_healthy(seconds=15)
+    assert_links(
+        report,
+        (stale, "sample", ["gpu02:8123"]),
+        (container, "container", ["gpu02:8124"]),
+        (blocked, "target", ["gpu03:8123"]),
+        (silent, "target", [DPUS[1]]),
+        hidden=product(DPUS, ["netris"]),
+    )
+
+
+def test_an_engine_and_the_port_of_dts(site):
+    with faults.engine_stopped(site.gpu02), faults.dts_unexposed(site.lab):
+        faults.await_target(site.lab, "gpu02:8124", "down")
+        report = site.verify()
+    engine, dts = the_faults(report, ("engine_down", "gpu02"), ("dts_not_exposed", "dpf"))
+    assert_links(report, (engine, "container", ON_GPU02), (dts, "endpoint", DPUS))
+
+
+def test_a_host_that_is_cut_off_and_dns(site):
+    with faults.cut_off(site.gpu02), faults.dns_down(site.lab):
+        faults.await_target(site.lab, "gpu02:8124", "down")
+        report = site.verify()
+    host, _ = the_faults(report, ("host_unreachable", "gpu02"), ("dns_down", "dpf"))
+    assert sorted(host["affects"]) == ON_GPU02
+    assert_links(report, hidden=[*product(ON_GPU02, TI_LINKS), *product(DPUS, ["dns"])])
+
+
+def test_utm_and_prometheus(site):
+    with faults.utm_down(site.gpu01):
+        with faults.prometheus_down(site.lab):
+            report = site.verify()
+        utm, _ = the_faults(report, ("utm_down", UTM_URL), ("prometheus_down", "monitoring"))
+        site.paste(utm["command"])
+        site.await_healthy(seconds=15)
+    assert_links(report, hidden=[*product(TIS, ["member"]), *product(TIS + DPUS, FROM_PROMETHEUS)])
+    assert "rules" in {unknown["chain"] for unknown in report.health["unknown"]}
 
 
 def test_a_pause_that_a_killed_run_left_and_a_full_disk_fail_their_own_hosts(site):
@@ -116,118 +195,13 @@ def test_a_pause_that_a_killed_run_left_and_a_full_disk_fail_their_own_hosts(sit
     assert "PARTIAL RUN. FAULTS" in report.run.output
 
 
-def test_utm_down_and_the_command_mends_it(site):
-    with faults.utm_down(site.gpu01):
-        report = site.verify()
-        fault = the_fault(report, "utm_down", UTM_URL)
-        assert_hidden(report, TIS, ["member"])
-        site.paste(fault["command"])
-        site.await_healthy(seconds=15)
-
-
-def test_target_missing(site):
-    with faults.target_missing(site.lab, "gpu02:8124"):
-        assert_broken(site.verify(), "target_missing", "gpu02:8124", "target")
-
-
-def test_scrape_blocked(site):
-    with faults.firewalled(site.gpu03, 8123):
-        faults.await_target(site.lab, "gpu03:8123", "down")
-        assert_broken(site.verify(), "target_down", "gpu03:8123", "target")
-
-
-def test_stale_samples_and_the_command_mends_them(site):
-    with faults.sampling_stopped(site.gpu02, 8123):
-        faults.await_stale(site.lab, "gpu02:8123", MAX_AGE)
-        fault = assert_broken(site.verify(monitoring_max_age=MAX_AGE), "sample_stale", "gpu02:8123", "sample")
-        site.paste(fault["command"])
-        site.await_healthy(seconds=15)
-
-
-# DPUs.
-
-
-def test_dpu_not_ready(site):
-    with faults.dpu_not_ready(site.lab, DPU):
-        assert_broken(site.verify(), "dpu_not_ready", DPU, "dpu")
-
-
-def test_endpoint_missing(site):
-    with faults.endpoint_missing(site.lab, DPU):
-        assert_broken(site.verify(), "endpoint_missing", DPU, "endpoint")
-
-
-def test_dts_silent(site):
-    with faults.dts_silent(site.lab, DPU):
-        assert_broken(site.verify(), "target_down", DPU, "target")
-
-
-def test_dts_unexposed(site):
-    with faults.dts_unexposed(site.lab):
-        assert_broken(site.verify(), "dts_not_exposed", "dpf", "endpoint", DPUS)
-
-
-def test_dns_down(site):
-    with faults.dns_down(site.lab):
-        report = site.verify()
-    the_fault(report, "dns_down", "dpf")
-    assert_hidden(report, DPUS, ["dns"])
-
-
-# Prometheus and its rules.
-
-
-def test_rules_missing(site):
-    with faults.rules_missing(site.lab, RULE):
-        report = site.verify()
-    the_fault(report, "rules_missing", "monitoring")
-    assert_hidden(report, [], [])
-
-
-def test_rule_failing(site):
-    with faults.rule_failing(site.lab, RULE):
-        report = site.verify()
-    fault = the_fault(report, "rules_failing", "monitoring")
-    assert RULE in fault["detail"]
-    assert "same labelset" in fault["detail"]
-    assert_hidden(report, [], [])
-
-
-def test_prometheus_down(site):
-    with faults.prometheus_down(site.lab):
-        report = site.verify()
-    the_fault(report, "prometheus_down", "monitoring")
-    assert_hidden(report, TIS + DPUS, FROM_PROMETHEUS)
-    assert "rules" in {unknown["chain"] for unknown in report.health["unknown"]}
-
-
 def test_api_server_down(site):
     """It is one fault, though two placeholders stand for the cluster and Prometheus is reached through it."""
     with faults.api_server_down(site.lab):
         report = site.verify()
-    the_fault(report, "kubernetes_down", "dpf", "monitoring")
+    (subject,) = {subject for _, subject in report.causes()} & {"dpf", "monitoring"}
+    the_faults(report, ("kubernetes_down", subject))
     assert {(name, link) for name, link in report.links("unknown") if name in TIS} == set(product(TIS, FROM_PROMETHEUS))
     assert report.links("fault") == set()
     assert {"dpu", "rules"} <= {unknown["chain"] for unknown in report.health["unknown"]}
     assert "ok" not in {dpu["state"] for dpu in report.health["dpus"]}
-
-
-# Netris.
-
-
-def test_netris_heartbeat(site):
-    site.netris.controller.set_heartbeat("dpu1@worker2", "critical")
-    try:
-        report = site.verify()
-    finally:
-        site.netris.controller.set_heartbeat("dpu1@worker2", "ok")
-    the_fault(report, "netris_no_heartbeat", "dpu1@worker2")
-    assert report.links("fault") == {(DPU, "netris")}
-    assert report.links("unknown") == set()
-
-
-def test_netris_down(site):
-    with site.netris.down():
-        report = site.verify()
-    the_fault(report, "netris_down", "netris")
-    assert_hidden(report, DPUS, ["netris"])
