@@ -8,14 +8,16 @@ LINT_TOOLS := $(TOOLS)/newest/done collection
 LAB_TOOLS := machine-prerequisites $(LINT_TOOLS) $(TOOLS)/prometheus/done
 OLDEST_TOOLS := $(TOOLS)/oldest/done $(TOOLS)/python39/done
 
-# Every folder of tests is a suite. Each has a lab of its own, so they run side by side, the long ones first.
+# Every folder of tests is a suite, but those joined by + share a lab. Suites run side by side, the long ones first.
 folders = $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard $1)))))
-LONG_SUITES := lab-ufm lab-faults lab-verify lab-monitoring scenario-upgrade lab-awx lab-collection lab-secrets \
-	scenario-day_two scenario-site scenario-site-oldest
+SHARED_LAB := lab+dpf+secrets
+LABS := $(SHARED_LAB) $(filter-out $(subst +, ,$(SHARED_LAB)),$(call folders,tests/integration/*/*.py))
+LONG_SUITES := lab-ufm lab-monitoring lab-faults lab-$(SHARED_LAB) lab-verify scenario-upgrade lab-collection lab-awx \
+	lab-takeover scenario-day_two scenario-site scenario-site-oldest scenario-slow_job
 ALL_SUITES := $(addprefix scenario-,$(call folders,molecule/*/molecule.yml)) scenario-site-oldest \
-	$(addprefix lab-,$(call folders,tests/integration/*/*.py)) lint \
+	$(addprefix lab-,$(LABS)) lint \
 	$(addprefix tools-,$(call folders,tests/tools/*/*.py) settings-oldest collection-oldest content-oldest) \
-	unit unit-oldest
+	tools-alertmanager-oldest unit unit-oldest
 SUITES := $(foreach suite,$(LONG_SUITES),$(filter $(suite),$(ALL_SUITES))) $(filter-out $(LONG_SUITES),$(ALL_SUITES))
 RESULTS := build/results
 WORKERS := auto
@@ -24,7 +26,7 @@ JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
 .PHONY: bundle content reference setup demo test lint unit unit-oldest
 
-setup: $(LAB_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/packaging/done $(TOOLS)/awx/done
+setup: $(LAB_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/packaging/done $(TOOLS)/awx/done $(TOOLS)/sanity/done
 
 demo: $(LAB_TOOLS)
 	@$(WITH) python -m tests.lab.demo $(if $(filter-out 0,$(KEEP)),--keep)
@@ -53,23 +55,24 @@ lint: $(LINT_TOOLS)
 	$(WITH) mypy
 	$(WITH) ansible-lint --offline
 
-unit: $(LINT_TOOLS) $(TOOLS)/prometheus/done debian-packages
+unit: $(LINT_TOOLS)
 	$(WITH) $(UNIT) tests/unit
 
 # The other tests of the content do not involve Ansible, and the dashboards' SDK needs Python 3.11.
 OLDEST_UNIT := $(filter-out %/content/ %/__pycache__/,$(wildcard tests/unit/*/)) \
 	$(addprefix tests/unit/content/,test_bundle.py test_export.py)
 
-unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS) $(TOOLS)/prometheus/done debian-packages
+unit-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS)
 	CORE=oldest $(WITH) $(UNIT) $(OLDEST_UNIT)
 
 tools-packaging: $(TOOLS)/packaging/done $(TOOLS)/oldest/done
 tools-awx: $(TOOLS)/awx/done
-tools-report: debian-packages
+tools-sanity: $(TOOLS)/sanity/done
+tools-report tools-alertmanager tools-alertmanager-oldest: debian-packages
 # promtool spends much of its time collecting garbage.
-tools-rules: export GOGC := 800
+tools-rules tools-dashboards: export GOGC := 800
 tools-collection: $(TOOLS)/python39/done
-tools-content tools-content-oldest tools-rules: $(TOOLS)/prometheus/done
+tools-content tools-content-oldest tools-dashboards tools-rules tools-verify: $(TOOLS)/prometheus/done
 
 tools-%-oldest: $(LINT_TOOLS) $(OLDEST_TOOLS)
 	CORE=oldest $(WITH) pytest tests/tools/$*
@@ -78,15 +81,15 @@ tools-%: $(LINT_TOOLS)
 	$(WITH) pytest tests/tools/$*
 
 lab-dpf lab-monitoring scenario-slow_job scenario-netris: PARTS := cluster
-lab-ufm lab-faults scenario-hostlist scenario-upgrade scenario-day_two: PARTS := hosts
+lab-ufm lab-faults scenario-hostlist scenario-upgrade scenario-upgrade-oldest scenario-day_two: PARTS := hosts
 PARTS := hosts,cluster
 
 # One scenario meets Ansible as it comes.
 scenario-site: SHORTCUTS :=
-SHORTCUTS := ANSIBLE_CALLBACK_PLUGINS=$(CURDIR)/tests/lab/shortcuts
+SHORTCUTS := GOGC=400 ANSIBLE_CALLBACK_PLUGINS=$(CURDIR)/tests/lab/shortcuts
 
 lab-%: $(LAB_TOOLS)
-	$(SHORTCUTS) $(LAB) run --parts $(PARTS) -- pytest tests/integration/$*
+	$(SHORTCUTS) $(LAB) run --parts $(PARTS) -- pytest $(addprefix tests/integration/,$(subst +, ,$*))
 
 scenario-%-oldest: $(LAB_TOOLS) $(OLDEST_TOOLS)
 	CORE=oldest $(SHORTCUTS) $(LAB) run --parts $(PARTS) -- $(MOLECULE) $*

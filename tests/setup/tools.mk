@@ -47,6 +47,11 @@ $(TOOLS)/awx/done: tests/setup/requirements-awx.txt | prerequisites
 	$(INSTALL) tests/setup/requirements-awx.txt
 	@touch $@
 
+# The environments of `ansible-test sanity`.
+$(TOOLS)/sanity/done: tests/setup/sanity.sh tests/tools/sanity/tests.txt $(TOOLS)/newest/done
+	rm -rf $(@D) && tests/setup/with-tools tests/setup/sanity.sh $(@D)
+	@touch $@
+
 $(TOOLS)/prometheus/done: tests/setup/prometheus.sh | debian-packages
 	rm -rf $(@D) && tests/setup/prometheus.sh $(@D)
 	@touch $@

@@ -1,9 +1,11 @@
 """A callback that makes the many runs of one lab cheaper, and changes no result. The Makefile turns it on.
 
 Ansible packs each module anew in every run; with this, the runs of a lab share what the first one packed. So it is
-not for a lab that stays up while the source is edited. It also polls for results less often than every millisecond.
+not for a lab that stays up while the source is edited. It also polls for results less often than every millisecond,
+and collects garbage less often.
 """
 
+import gc
 import os
 import shutil
 import zlib
@@ -35,6 +37,8 @@ class CallbackModule(CallbackBase):
     def v2_playbook_on_start(self, playbook):
         # The setting has no environment variable, and molecule replaces the configuration file.
         constants.DEFAULT_INTERNAL_POLL_INTERVAL = POLL_SECONDS
+        gc.freeze()  # a worker that walks these objects has to copy their pages
+        gc.set_threshold(100_000)
         origin = zlib.crc32(f"{__version__} {constants.COLLECTIONS_PATHS}".encode())
         self._shared = Path(os.environ["LAB_DIR"], f"packed-{origin:08x}")
         self._own = Path(constants.DEFAULT_LOCAL_TMP, "ansiballz_cache")
