@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: netris_vf_names
 short_description: The names that Netris gives a BlueField's VFs
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - With two ports, half of the VFs belong to C(pf0) and half to C(pf1), so an odd count is refused. With one port,
     all belong to C(pf0).

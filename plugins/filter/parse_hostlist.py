@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: parse_hostlist
 short_description: Read a hostlist of telemetry instances
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Turns C(host:port:hca) lines into a list, in file order. A repeated entry is kept once.
   - Understands comments, any line ending, UTF-16, IPv6 hosts in brackets, Slurm lists such as C(c1,gpu[01-04,07]),

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: dpus
 short_description: The DPUs of a DPF cluster
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Makes a host of each DPU object, in the group C(dpus) and in C(dpu_cluster_NAME), C(dpu_phase_NAME) and
     C(dpu_host_NAME). Group names are in lower case, with C(_) for anything but letters and digits.

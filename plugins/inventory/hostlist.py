@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: hostlist
 short_description: Hosts of telemetry instances, from a hostlist
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Reads a file of C(host:port:hca) lines, as P(aifabric.telemetry.parse_hostlist#filter) does.
   - Puts each host in the group C(ufm_telemetry), with its ports and HCAs in C(ufm_telemetry_instances).

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: netris
 short_description: The servers and DPUs of a Netris controller
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Makes a host of each server, in the group C(netris_servers), and of each DPU, named like C(dpu1@gpu01), in
     C(netris_dpus).

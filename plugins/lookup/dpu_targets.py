@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: dpu_targets
 short_description: List the DPUs behind DTS, from DNS or from EndpointSlices
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Returns the scrape target of every DPU, or fails. It never returns a part of a DNS reply as the whole.
   - A truncated UDP reply is retried over TCP. One DNS message holds only about 500 DPUs. Beyond that the lookup reads

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: monitoring_bundle
 short_description: The collection's rules, alerts and dashboards, at your thresholds
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Returns the options C(rules) and C(dashboards) of M(aifabric.telemetry.monitoring_content). The names of the
     collection's own start with C(aifabric-).

@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _ti_host
 short_description: One host's steps in a rollout of telemetry instances
 version_added: 0.2.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Private to this collection. It may change or go in any release.
 extends_documentation_fragment:

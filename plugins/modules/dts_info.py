@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -12,7 +13,7 @@ description:
     gives the names that the endpoints have.
   - With O(srv_names) it asks DNS instead, from the host that it runs on, such as a node of the cluster. That takes
     no kubeconfig and no Kubernetes library, only C(dig) or the Python library C(dnspython).
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - aifabric.telemetry.k8s
   - aifabric.telemetry.attributes.info

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: dts_service
 short_description: Expose the metrics port of DTS on a DPF cluster, without draining hosts
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Adds the port C(httpserverport) to C(configPorts) of the DOCA Telemetry Service (DTS), so that DPF publishes a
     headless Service with an endpoint for each DPU. Other ports and values are kept.

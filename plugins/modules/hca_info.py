@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ short_description: List a host's HCAs, and which of them a telemetry instance ca
 description:
   - Reads the RDMA adapters from sysfs. It needs no library and no InfiniBand tool.
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - aifabric.telemetry.attributes.info
 options:

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: hostlist_info
 short_description: Read a hostlist as inventory hosts
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Reads a hostlist during a play, and returns the hosts and variables that
     P(aifabric.telemetry.hostlist#inventory) would give.

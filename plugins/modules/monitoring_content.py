@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: monitoring_content
 short_description: Add scrape jobs, rules and dashboards to our stack or an existing one
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Keeps the scrape jobs C(dts-metrics) and C(ufm-telemetry), jobs for exporters, rules and dashboards in a namespace
     and under labels that the live Prometheus object and Grafana's sidecar select. Nothing of the stack is changed.

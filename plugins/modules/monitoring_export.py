@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: monitoring_export
 short_description: Write rules, dashboards and scrape jobs for a Prometheus and Grafana outside Kubernetes
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Writes C(rules/*.yml), C(dashboards/*.json) and C(prometheus/scrape.yml) on the controller, and contacts no host.
   - Lists its files in C(.aifabric-export.json). It replaces or removes only those.

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: monitoring_info
 short_description: Ask Prometheus what it scrapes, and whether the samples are fresh
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Reaches the stack's Prometheus through the API server's service proxy, or any Prometheus at O(url), which needs
     no cluster.

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: monitoring_stack
 short_description: Install or remove the kube-prometheus-stack Helm release
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Compares the release's chart and values with the wanted ones, and runs Helm only when they differ or the release
     has failed. An unchanged run needs no chart repository.

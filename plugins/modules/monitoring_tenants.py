@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: monitoring_tenants
 short_description: Tell Prometheus which tenant and V-Net each VF of a DPU belongs to
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Keeps PrometheusRules that record C(vf:aifabric_tenant:info), in our stack or an existing one. The collection's
     rules turn that into throughput and drops by tenant and V-Net, and the task warns where Prometheus lacks them.

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: netris_dpu_info
 short_description: Read the health of DPUs in Netris, and the V-Nets of their VFs
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Gives each DPU's heartbeat and health checks as the controller's dashboard has them, with totals per server.
   - A DPU is V(ok) only with a good heartbeat and at least one check, all of them OK. No evidence reads as V(unknown),

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: netris_server_dpus
 short_description: Register the BlueField DPUs of servers in Netris
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Adds, changes and removes DPUs of servers that are in Netris's inventory. Netris then generates their VFs.
     It installs nothing on a DPU; DPF installs the agent.

@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: netris_vnet_ports
 short_description: Put VFs, physical functions and switch ports into Netris V-Nets
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Changes the members of V-Nets that exist. The whole request is checked before the first write.
   - Each V-Net is read just before it is written, and again afterwards to prove that nothing else has changed.

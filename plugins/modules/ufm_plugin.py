@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,7 +12,7 @@ description:
     the plugin does not come back, it returns to its previous tag and ini, and the task fails.
   - The next run completes an interrupted one.
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.ufm_host

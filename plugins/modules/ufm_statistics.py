@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -9,7 +10,7 @@ description:
     UTM can monitor them. Run it on UFM's active host.
   - Restarts those TIs only when a value changed, or when an earlier run changed one and did not see them come back.
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.ufm_host

@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -13,7 +14,7 @@ description:
     warning.
   - An option that is not given leaves an existing TI as it is. The defaults that are named below are for new TIs.
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker

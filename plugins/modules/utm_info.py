@@ -1,11 +1,12 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: utm_info
 short_description: Read the status and coverage of UTM's telemetry instances
 version_added: 0.1.0
-author: The aifabric.telemetry maintainers
+author: The aifabric.telemetry maintainers (!UNKNOWN)
 description:
   - Reads C(/status) from a UFM Telemetry Manager (UTM), and judges whether its managed TIs collect the whole fabric.
   - NVIDIA publishes the columns of UTM's status table, but not the reply's keys. Each figure is found by the words of
