@@ -9,11 +9,11 @@ import pytest
 import yaml
 
 from tests import awx
-from tests.answers import optional
 from tests.integration.awx.jobs import COMMIT
 from tests.lab import netris as netris_standin
 from tests.lab import observe, ufm
 from tests.lab.cluster import Dpf
+from tests.lab.core import ROOT
 from tests.lab.hosts import Host
 from tests.lab.inventory import TIS, UTM_HOST, host_variables
 from tests.lab.monitoring import Monitoring
@@ -22,6 +22,13 @@ from tests.playbooks import play
 STACK = "kube-prometheus-stack"
 ONE_REVISION = [{"revision": 1, "status": "deployed"}]
 DATA_ROOT = "/var/lib/managed_telemetry"
+
+
+def optional():
+    """Every variable of the roles that some entry point does without."""
+    files = [yaml.safe_load(path.read_text()) for path in ROOT.glob("roles/*/meta/argument_specs.yml")]
+    specs = [spec.get("options", {}) for file in files for spec in file["argument_specs"].values()]
+    return sorted({name for options in specs for name, option in options.items() if not option.get("required")})
 
 
 def test_three_slices_at_once_deploy_everything_once(lab, controller, volume, notebook):
