@@ -7,10 +7,8 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
-from . import payload, secrets
+from . import secrets
 from .errors import InvalidInput, TelemetryError
-
-payload.compile_once()  # modules import this file before their logic
 
 _ADDRESSES = ("url", "host", "proxy", "repository", "registry")  # how the names of such options end
 

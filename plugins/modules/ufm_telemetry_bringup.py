@@ -239,7 +239,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    return {**pending.report(params["data_root"]), **Bringup(params).converge(check_mode=check_mode)}
+    return {**pending.report(params["data_root"]), **Bringup(params, check_mode=check_mode).converge()}
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from typing import Any, Callable
 
 from ..errors import NotYet, TelemetryError
 from ..waiting import wait_for
-from .engine import Engine, Gone, Refused
+from .engine import Engine, EngineRefused, Gone
 
 NAME_PREFIX = "aifabric-"
 LABEL_PREFIX = "aifabric.telemetry."
@@ -28,6 +28,7 @@ class Container:
     state: str  # the engine's: created, running, restarting, paused, exited, dead or removing
     image_id: str
     labels: Mapping[str, str]  # ours only, without the prefix
+    image_name: str = ""  # the engine gives the id once that name has gone to another image
 
     def belongs_to(self, role: str, data_root: str) -> bool:
         root = self.labels.get("data-root")
@@ -48,13 +49,13 @@ def init_name(name: str) -> str:
 def find(engine: Engine) -> dict[str, Container]:
     """Every container that has a name like ours, whoever made it."""
     with engine.trying("list containers"):
-        rows = engine.reader.containers(all=True, filters={"name": NAME_PREFIX})
+        rows = engine.api.containers(all=True, filters={"name": NAME_PREFIX})
     found = {}
     for row in rows:
         ours = {key: value for key, value in (row.get("Labels") or {}).items() if key.startswith(LABEL_PREFIX)}
         labels = {key.removeprefix(LABEL_PREFIX): value for key, value in ours.items()}
         for name in (name.lstrip("/") for name in row["Names"] or []):
-            found[name] = Container(row["Id"], name, row["State"], row["ImageID"], labels)
+            found[name] = Container(row["Id"], name, row["State"], row["ImageID"], labels, row.get("Image", ""))
     return found
 
 
@@ -105,7 +106,7 @@ def _insist(engine: Engine, action: str, attempt: Callable[[], None]) -> None:
         try:
             with contextlib.suppress(Gone), engine.trying(action):
                 attempt()
-        except Refused as error:
+        except EngineRefused as error:
             raise NotYet(str(error)) from None
 
     wait_for(once, timeout=REFUSAL_SECONDS, what=f"the engine to {action}", interval=0.5)
@@ -113,7 +114,7 @@ def _insist(engine: Engine, action: str, attempt: Callable[[], None]) -> None:
 
 def details(engine: Engine, container_id: str) -> dict[str, Any]:
     with engine.trying("inspect a container"):
-        return dict(engine.reader.inspect_container(container_id))
+        return dict(engine.api.inspect_container(container_id))
 
 
 def host_config_of(found: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 import os
 import shutil
 import socket
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, Callable
 from urllib.parse import urlsplit
 
 from ..addresses import is_loopback
-from ..errors import InvalidInput, TelemetryError, require_library, root_cause
+from ..errors import InvalidInput, TelemetryError, root_cause, shortened
 from ..waiting import each_within
-from . import engine_socket
+from . import sdk
 
 DEFAULT_HOST = "unix:///var/run/docker.sock"
 PODMAN_HOST = "unix:///run/podman/podman.sock"
 SDK_PACKAGE = "python3-docker"
+OLDEST_API = "1.41"  # Docker 20.10
+_BAD_JSON = (ValueError, RecursionError)
 
 
 class SdkMissing(TelemetryError):
@@ -29,56 +31,41 @@ class Gone(TelemetryError):
     """The engine has no such image or container."""
 
 
-class Refused(TelemetryError):
-    """The engine answered, with another error than `Gone`."""
+class EngineRefused(TelemetryError):
+    """The engine replied with another error than `Gone`."""
 
 
 class Engine:
-    """`reader` has the calls of `SocketReader`, and `api` is the SDK's client, for all others. Use both in `trying`."""
+    """`api` is the SDK's client. Use it in `trying`."""
 
     def __init__(self, docker_host: str | None, timeout: float) -> None:
         self.address = _checked_address(docker_host or DEFAULT_HOST)
-        self._timeout = timeout
-        self._api: Any = None
-        self._api_version = "auto"
         self._store_folder = ""
-        self._refusals: tuple[Any, ...] = (engine_socket.Refusal,)
-        self._failures: tuple[type[Exception], ...] = engine_socket.FAILURES
-        path = self.address.removeprefix("unix://") if self.address.startswith("unix://") else None
-        if path:
-            _check_socket(path, timeout)
-        _check_sdk_installed()
-        self.reader: engine_socket.SocketReader = engine_socket.SocketReader(path, timeout) if path else self.api
-        with self._first_contact():
-            version = self.reader.version()
-        self._api_version = version["ApiVersion"]  # the engine starts several programs for each such answer
+        if self.address.startswith("unix://"):
+            _check_socket(self.address.removeprefix("unix://"), timeout)
+        self._refusal, self._failures = _load_sdk()
+        try:
+            with contextlib.closing(sdk.client(self.address, OLDEST_API, timeout)) as api:
+                version = sdk.version(api)
+            self._api_version: str = version["ApiVersion"]
+            self.api = self.client(timeout)
+        except (*self._failures, *_BAD_JSON) as error:
+            raise TelemetryError(
+                f"The Docker engine at {self.address} does not reply: {_cause(error)}. "
+                "Check it with `docker info`, and check docker_host.",
+                engine_silent=True,
+            ) from None
         self.architecture: str = version["Arch"]
         self.is_podman = any("Podman" in component["Name"] for component in version.get("Components") or [])
-
-    @property
-    def api(self) -> Any:
-        return self.load_sdk()
-
-    def load_sdk(self) -> Any:
-        """Fails where the SDK is installed and does not work, so call it before anything is changed."""
-        if self._api is None:
-            self._api = self.client(self._timeout)
-        return self._api
 
     def store_folder(self) -> str:
         if not self._store_folder:
             with self.trying("report its settings"):
-                self._store_folder = str(self.reader.info()["DockerRootDir"])
+                self._store_folder = str(self.api.info()["DockerRootDir"])
         return self._store_folder
 
     def client(self, timeout: float) -> Any:
-        from . import engine_sdk
-
-        _require_sdk(engine_sdk.IMPORT_ERROR)
-        self._refusals = (engine_socket.Refusal, *engine_sdk.REFUSALS)
-        self._failures = (*engine_socket.FAILURES, *engine_sdk.FAILURES)
-        with self._first_contact():
-            return engine_sdk.connect(self.address, self._api_version, timeout)
+        return sdk.client(self.address, self._api_version, timeout)
 
     def copy_out(self, action: str, start: Callable[[Any], Iterable[bytes]], load_timeout: float) -> Iterator[bytes]:
         """The pieces of `start(client)`, for which the SDK has no time limit. The consumer's errors stay its own."""
@@ -91,31 +78,29 @@ class Engine:
         return each_within(load_timeout, pieces(), late=late)
 
     @contextlib.contextmanager
-    def _first_contact(self) -> Iterator[None]:
-        try:
-            yield
-        except self._refusals + self._failures as error:
-            raise TelemetryError(
-                f"The Docker engine at {self.address} does not answer: {root_cause(error)}. "
-                "Check it with `docker info`, and check docker_host.",
-                engine_silent=True,
-            ) from None
-
-    @contextlib.contextmanager
     def trying(self, action: str, remedy: str = "Correct that and run again.") -> Iterator[None]:
         try:
             yield
-        except self._refusals as error:
-            kind = Gone if error.status_code == 404 else Refused
-            raise kind(f"Docker could not {action}: {str(error.explanation).rstrip('.')}. {remedy}") from None
-        except self._failures as error:
+        except self._refusal as error:
+            kind = Gone if error.status_code == 404 else EngineRefused
+            raise kind(f"Docker could not {action}: {_explanation(error)}. {remedy}") from None
+        except (*self._failures, *_BAD_JSON) as error:
             if file := getattr(error, "filename", None):  # a socket's error names none
                 raise TelemetryError(f"{file} cannot be used to {action}: {root_cause(error)}. {remedy}") from None
             raise TelemetryError(
-                f"Docker at {self.address} did not answer when asked to {action}: {root_cause(error)}. "
+                f"Docker at {self.address} did not reply when asked to {action}: {_cause(error)}. "
                 "Check the engine with `docker info` and run again. If it is only slow, raise timeout.",
                 engine_silent=True,
             ) from None
+
+
+def _cause(error: Exception) -> str:
+    return sdk.NOT_JSON if isinstance(error, _BAD_JSON) else root_cause(error)
+
+
+def _explanation(refusal: Any) -> str:
+    """What a proxy sends in the engine's place can be a whole page."""
+    return shortened(" ".join(str(refusal.explanation or f"HTTP {refusal.status_code}").split()), 2000).rstrip(".")
 
 
 def _checked_address(address: str) -> str:
@@ -160,17 +145,11 @@ def _engine_installed(program: str) -> bool:
     return bool(shutil.which(program, path=places)) or os.path.exists("/snap/bin/docker")
 
 
-def _check_sdk_installed() -> None:
-    """Without importing it. A mere folder of that name has no origin."""
-    for name in ("docker", "requests", "urllib3"):
-        found = importlib.util.find_spec(name)
-        if not (found and found.origin):
-            _require_sdk(ImportError(f"No module named {name!r}"))
-
-
-def _require_sdk(import_error: ImportError | None) -> None:
-    remedy = f"Install the distribution's package {SDK_PACKAGE}, or let a deployment do so with install_packages."
+def _load_sdk() -> tuple[Any, Any]:
     try:
-        require_library("docker", import_error, remedy)
-    except TelemetryError as error:
-        raise SdkMissing(str(error), sdk_missing=True) from None
+        return sdk.load()
+    except ImportError as error:
+        remedy = f"Install the distribution's package {SDK_PACKAGE}, or let a deployment do so with install_packages."
+        raise SdkMissing(
+            f"The Python library docker cannot be imported by {sys.executable} ({error}). {remedy}", sdk_missing=True
+        ) from None

@@ -27,7 +27,7 @@ class ImageSource:
     """The module's `image`. `given` and `path` are those of the host's architecture once `find` has chosen.
 
     The action plugin describes an archive in `archive_images`, and copies it on demand. It does not know the host's
-    architecture, so for a mapping it first passes an empty list, and `find` answers with `archive_for`.
+    architecture, so for a mapping it first passes an empty list, and `find` replies with `archive_for`.
     """
 
     def __init__(self, options: Mapping[str, Any]) -> None:
@@ -100,7 +100,7 @@ class ImageSource:
         if found and _is_same(found, wanted):
             return Image(name, found["Id"])
         with engine.trying("list images"):
-            others = [image["Id"] for image in engine.reader.images()]
+            others = [image["Id"] for image in engine.api.images()]
         for other in others:  # the content may be there under another name, or none
             found = _inspect(engine, other)
             if found and _is_same(found, wanted):
@@ -159,7 +159,7 @@ class ImageSource:
 
 def _inspect(engine: Engine, reference: str) -> dict[str, Any] | None:
     with contextlib.suppress(Gone), engine.trying(f"inspect the image {reference}", "Check the image's name."):
-        return dict(engine.reader.inspect_image(reference))
+        return dict(engine.api.inspect_image(reference))
     return None
 
 

@@ -29,7 +29,7 @@ def keep_only(engine: Engine, name: str, image_ids: Collection[str]) -> None:
     wanted = {f"{_repository(name)}:{_tag(image_id)}": image_id for image_id in image_ids}
     with _ONE_AT_A_TIME:
         with engine.trying("list images"):
-            tags = {tag for image in engine.reader.images(_repository(name)) for tag in image.get("RepoTags") or []}
+            tags = {tag for image in engine.api.images(_repository(name)) for tag in image.get("RepoTags") or []}
         for tag in wanted.keys() - tags:
             add(engine, name, wanted[tag])
         for tag in tags - wanted.keys():
@@ -42,6 +42,6 @@ def keep_only(engine: Engine, name: str, image_ids: Collection[str]) -> None:
 def reference(engine: Engine, image_name: str, image_id: str) -> str:
     """The name where it still means that image, since `docker ps` shows what a container was made from."""
     with contextlib.suppress(TelemetryError), engine.trying(f"inspect the image {image_name}"):
-        if engine.reader.inspect_image(image_name)["Id"] == image_id:
+        if engine.api.inspect_image(image_name)["Id"] == image_id:
             return image_name
     return image_id

@@ -26,7 +26,7 @@ def identity(hca: str, port: int) -> str | None:
             command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=SECONDS, check=False
         )
     except subprocess.TimeoutExpired:
-        cause = f"no answer within {SECONDS:g} s"
+        cause = f"no reply within {SECONDS:g} s"
     except OSError as error:
         cause = str(error.strerror)
     else:

@@ -102,7 +102,7 @@ def edit(text: str, settings: Sequence[Setting], home: str | None) -> str:
     edited = _put_all(text, wanted)
     if edited != text:
         _check_size(edited, "would be")
-        _check_settled(edited, settings, home, wanted)
+        _check_stable(edited, settings, home, wanted)
     return edited
 
 
@@ -114,7 +114,7 @@ def _check_size(text: str, verb: str) -> None:
         )
 
 
-def _check_settled(edited: str, settings: Sequence[Setting], home: str | None, wanted: _Places) -> None:
+def _check_stable(edited: str, settings: Sequence[Setting], home: str | None, wanted: _Places) -> None:
     """Adding or removing a key can move a setting that names no section, so the next run would edit another line."""
     try:
         again = _place(edited, settings, home)

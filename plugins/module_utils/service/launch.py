@@ -12,19 +12,14 @@ from dataclasses import replace
 from typing import Any, Callable
 
 from ..docker import containers, pins
-from ..docker.containers import Container
 from ..docker.engine import Engine
 from ..docker.images import Image
-from ..errors import TelemetryError
 from . import adoption, data_dirs
 from .initialization import initialize
+from .loop import rolling_back
 from .proof import prove
 from .record import Original, Release
-from .services import Answer, Observed, Service, Step, ini_digest
-
-
-class RolledBack(TelemetryError):
-    """A change failed, and what was there before works again."""
+from .services import Observed, Probe, Service, Step
 
 
 class Launch:
@@ -43,27 +38,25 @@ class Launch:
         if seen.record.original and not seen.record.is_adopting:
             adoption.finish(self._engine, self._service, seen.record.original)
         if step.action == "roll_back":
-            if seen.answer and seen.record.current:
+            if seen.probe and seen.record.current:
                 _call(self._service.before_replace)
             self._folder.update(current=None)
             self._go_back(seen.original)
             return
         known = seen.record.current
         if known and seen.container and known.container == seen.container.id and step.action in ("none", "start"):
-            self._resume(step, self._release_of(seen.container, seen))
+            self._resume(step, self._as_it_runs(known, seen))
             return
-        try:
+        with rolling_back(step.name, self._undo):
             release = self._go_forward(step, seen, image)
-        except TelemetryError as error:
-            raise self._undone(error) from None
-        self._settle(release)
+        self._record_proven(release)
 
     def _resume(self, step: Step, release: Release) -> None:
         """It has worked before, so a failure now is no reason to go further back."""
         if step.action == "start":
             containers.start(self._engine, step.name, release.container)
         self._prove(release.container, self._ask_as(release.labels))
-        self._settle(release)
+        self._record_proven(release)
 
     def _go_forward(self, step: Step, seen: Observed, image: Image) -> Release:
         if seen.container and step.action in ("none", "start"):
@@ -75,29 +68,20 @@ class Launch:
         self._prove(release.container, self._service.ask)
         return release
 
-    def _release_of(self, container: Container, seen: Observed) -> Release:
-        """A record from before releases were kept has only the container's id."""
-        known = seen.record.current
-        if known and known.container == container.id:
-            is_live = self._service.kind.reloads_ini and seen.record.outdated != container.id
-            return replace(known, ini_text=seen.ini_text) if is_live and seen.ini_text else known
-        details = containers.details(self._engine, container.id)
-        config = {"HostConfig": containers.host_config_of(details), "Env": list(seen.record.environment)}
-        text = seen.ini_text or ""
-        labels = {**container.labels, "ini-digest": ini_digest(text)}
-        name = details["Config"]["Image"]
-        return Release(container.id, container.image_id, name, config, labels, text, labels.get("data-dir"))
+    def _as_it_runs(self, release: Release, seen: Observed) -> Release:
+        """With the edits of its ini that the container has read by itself."""
+        is_live = self._service.kind.reloads_ini and seen.record.outdated != release.container
+        return replace(release, ini_text=seen.ini_text) if is_live and seen.ini_text else release
 
     def _replace(self, seen: Observed, image: Image) -> Release:
         """The old container goes last, so that it keeps working if anything before fails."""
-        service, old, record = self._service, seen.container, seen.record
-        working = record.current
-        if old and (working.container if working else record.proven) == old.id and not record.is_replacing:
-            working = self._release_of(old, seen)
+        service, old, working = self._service, seen.container, seen.record.current
+        if old and working and working.container == old.id:
+            working = self._as_it_runs(working, seen)
         if working and working.ini_text:
             record = self._folder.update(current=None, previous=working)
             pins.keep_only(self._engine, service.name, record.image_ids)
-        if seen.answer:
+        if seen.probe:
             _call(service.before_replace)
         data_dirs.prepare(self._folder, service.data_dir)
         self._folder.update(outdated=old.id if old else None)
@@ -138,10 +122,10 @@ class Launch:
         config = {**release.config, "Image": self._reference(Image(release.image_name, release.image_id))}
         return replace(release, container=containers.create(self._engine, self._service.name, release.labels, config))
 
-    def _prove(self, container_id: str, ask: Callable[[], Answer]) -> None:
+    def _prove(self, container_id: str, ask: Callable[[], Probe]) -> None:
         prove(self._engine, self._service, container_id, ask, self._wait_timeout)
 
-    def _settle(self, release: Release, *, went_back: bool = False) -> None:
+    def _record_proven(self, release: Release, *, went_back: bool = False) -> None:
         previous = self._folder.read_record().previous
         if went_back or (previous and previous.is_like(release)):
             previous = None
@@ -152,17 +136,14 @@ class Launch:
         _call(self._service.after_proof)
         self._folder.update(proven=release.container)
 
-    def _undone(self, error: TelemetryError) -> TelemetryError:
-        name, record = self._service.name, self._folder.read_record()
+    def _undo(self) -> str | None:
+        record = self._folder.read_record()
         if not (record.is_replacing or record.is_adopting):
-            return error
-        try:
-            self._go_back(record.original)
-        except TelemetryError as second:
-            return TelemetryError(f"{error}\nThe rollback of {name} failed too: {second}")
+            return None
+        self._go_back(record.original)
         if record.original:
-            return RolledBack(f"{error}\nThe adoption was rolled back: {record.original.name} is as it was.")
-        return RolledBack(f"{error}\n{name} was rolled back to its previous image and configuration, and works.")
+            return f"The adoption was rolled back: {record.original.name} is as it was."
+        return f"{self._service.name} was rolled back to its previous image and configuration, and works."
 
     def _go_back(self, original: Original | None) -> None:
         name, record = self._service.name, self._folder.read_record()
@@ -184,7 +165,7 @@ class Launch:
                 release = self._create(release)
                 containers.start(self._engine, name, release.container)
             self._prove(release.container, ask)
-            self._settle(release, went_back=True)
+            self._record_proven(release, went_back=True)
 
     def _put_back(self, original: Original) -> None:
         container_id = adoption.put_back(self._engine, self._service, original)
@@ -196,7 +177,7 @@ class Launch:
             self._prove(container_id, functools.partial(_even_if_idle, ask))
             _call(self._service.after_proof)
 
-    def _ask_as(self, labels: Mapping[str, Any]) -> Callable[[], Answer]:
+    def _ask_as(self, labels: Mapping[str, Any]) -> Callable[[], Probe]:
         """What failed may have been a change of address or port."""
         service, place = self._service, (labels["address"], int(labels["port"]))
         if service.ask_at is None or place == (service.address, service.port):
@@ -209,9 +190,9 @@ def _call(hook: Callable[[], None] | None) -> None:
         hook()
 
 
-def _even_if_idle(ask: Callable[[], Answer]) -> Answer:
-    answer = ask()
-    return Answer() if answer.idle else answer
+def _even_if_idle(ask: Callable[[], Probe]) -> Probe:
+    probe = ask()
+    return Probe() if probe.idle else probe
 
 
 def _mount_point(bind: str) -> str:

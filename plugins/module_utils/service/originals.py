@@ -22,7 +22,7 @@ UFM_PLUGINS = "/opt/ufm/files/conf/plugins"
 
 def find(engine: Engine, kind: Kind) -> list[Original]:
     with engine.trying("list containers"):
-        rows = engine.reader.containers(all=True)
+        rows = engine.api.containers(all=True)
     found = []
     for row in rows:
         if f"{containers.LABEL_PREFIX}role" not in (row.get("Labels") or {}) and row["State"] != "removing":
@@ -39,7 +39,7 @@ def _read(engine: Engine, kind: Kind, details: Mapping[str, Any]) -> Original | 
         return None
     config = details["Config"]
     with engine.trying(f"inspect the image of {details['Name']}"):
-        built_in = engine.reader.inspect_image(details["Image"])["Config"].get("Env") or []
+        built_in = engine.api.inspect_image(details["Image"])["Config"].get("Env") or []
     return Original(
         id=details["Id"],
         name=details["Name"].lstrip("/"),

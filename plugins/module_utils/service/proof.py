@@ -11,17 +11,19 @@ from ..errors import NotYet, TelemetryError
 from ..host import disk
 from ..waiting import wait_for
 from . import ini
-from .services import Answer, Service
+from .services import Probe, Service
 
 CRASH_LOOP = 3  # restarts during one wait
 
 
-def prove(engine: Engine, service: Service, container_id: str, ask: Callable[[], Answer], timeout: float) -> None:
-    restarts = containers.vitals(engine, container_id).restarts
+def prove(engine: Engine, service: Service, container_id: str, ask: Callable[[], Probe], timeout: float) -> None:
+    restarts: int | None = None  # at the first look
 
     def look() -> None:
+        nonlocal restarts
         problem = ask().problem
         now = containers.vitals(engine, container_id)
+        restarts = now.restarts if restarts is None else restarts
         if now.state in ("exited", "dead") or now.restarts - restarts >= CRASH_LOOP:
             raise TelemetryError(f"{service.name} keeps exiting. Check its image and settings, and run again.")
         if problem or now.state != "running":

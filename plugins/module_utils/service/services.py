@@ -39,7 +39,7 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Probe:
     """What a service's port said."""
 
     problem: str | None = None
@@ -55,11 +55,11 @@ class Service:
     settings: Sequence[ini.Setting]
     init_command: Sequence[str]
     host_config: Mapping[str, Any]
-    ask: Callable[[], Answer]
+    ask: Callable[[], Probe]
     hca: str | None = None
     defaults: Sequence[ini.Setting] = ()  # for a new ini only
     data_dir: str | None = None  # where /data is, if not in its folder
-    ask_at: Callable[[str, int], Answer] | None = None  # like ask, at the address and port of an earlier container
+    ask_at: Callable[[str, int], Probe] | None = None  # like ask, at the address and port of an earlier container
     # A hook may run again after a killed run, and reports a failure as a TelemetryError.
     before_replace: Callable[[], None] | None = None  # while the container that will go (or be adopted) still runs
     before_start: Callable[[], None] | None = None  # the folder and the ini are there, and no container runs
@@ -104,7 +104,7 @@ class Observed:
     container: Container | None = None
     ini_text: str | None = None
     record: Record = field(default_factory=Record)
-    answer: Answer | None = None  # asked only of a running container
+    probe: Probe | None = None  # asked only of a running container
     original: Original | None = None  # somebody else's container for the same port
     restart_reasons: Sequence[str] = ()
     work_left: Sequence[str] = ()
@@ -142,23 +142,25 @@ def plan(service: Service, seen: Observed, image: Image) -> Step:
 
     if seen.original:
         return _plan_adoption(service, seen.original, image)
-    # Before the init there is no file to consult, so a bare key's section is a guess that serves only the diff.
+    # Before the init there is no file to consult, so a bare key's section is a guess that serves only the checks.
     home = service.kind.ini_home or service.kind.role
     if seen.ini_text is None:
         text = ini.edit(service.with_defaults(""), service.settings, home)
     else:
         text = service.edit(seen.ini_text)
-    before, after = ini.difference(seen.ini_text or "", text)
-    edited = sorted(key.partition("] ")[2] for key in {*before, *after})
     container = seen.container
+    # All of a first ini is new, so it would only fill the diff.
+    before, after = ({}, {}) if seen.ini_text is None else ini.difference(seen.ini_text, text)
+    edited = sorted(key.partition("] ")[2] for key in {*before, *after})
     before["state"], after["state"] = container.state if container else "absent", "running"
     if container is None:
-        return step("create", "there is no container", before=before, after={**after, "image": image.name})
+        after["image"] = _short(image.name)
+        return step("create", "there is no container", before=before, after=after)
 
     reasons = []
     if container.image_id != image.id:
         reasons.append("the image differs")
-        before["image"], after["image"] = container.image_id, image.id or image.name
+        before["image"], after["image"] = _image_change(_image_of(container, seen.record), image)
     labels = service.labels(text)
     if container.labels.get("options-digest") != labels["options-digest"]:
         reasons.append("the container's options differ")
@@ -174,19 +176,19 @@ def plan(service: Service, seen: Observed, image: Image) -> Step:
     reasons += seen.restart_reasons
 
     if reasons:
-        after["state"] = f"running, recreated because {' and '.join(reasons)}"
+        after["state"] = recreated(reasons)
         return step("recreate", *reasons, before=before, after=after)
-    if seen.answer is None:
+    if seen.probe is None:
         return step("start", "the container is stopped", before=before, after=after)
     if seen.work_left:
         return step("none", *seen.work_left)
     proven = seen.record.proven == container.id and not (seen.record.is_replacing or seen.record.original)
-    if seen.answer.problem is None:
+    if seen.probe.problem is None:
         return step("none", prove=not proven)
-    if seen.answer.idle and proven:
-        warning = f"{service.name} answers without samples and was left alone: UTM may have paused it."
-        return step("none", seen.answer.problem, prove=False, warning=warning)
-    return step("none", seen.answer.problem)
+    if seen.probe.idle and proven:
+        warning = f"{service.name} replies without samples and was left alone: UTM may have paused it."
+        return step("none", seen.probe.problem, prove=False, warning=warning)
+    return step("none", seen.probe.problem)
 
 
 def _plan_adoption(service: Service, original: Original, image: Image) -> Step:
@@ -196,7 +198,7 @@ def _plan_adoption(service: Service, original: Original, image: Image) -> Step:
         reasons.append(f"settings differ: {', '.join(edited)}")
     if original.image_id != image.id:
         reasons.append(f"its image becomes {image.name}")
-        before["image"], after["image"] = original.image_name, image.name
+        before["image"], after["image"] = _image_change(Image(original.image_name, original.image_id), image)
     for name, source in original.folders.items():
         if source != (target := str(service.folder.place(name, service.data_dir))):
             reasons.append(f"{source} is copied to {target}")
@@ -218,7 +220,8 @@ def plan_rollback(service: Service, seen: Observed) -> Step:
     before, after = ini.difference(seen.ini_text or "", release.ini_text)
     before["state"], after["state"] = container.state if container else "absent", "running, rolled back"
     if container and container.image_id != release.image_id:
-        before["image"], after["image"] = container.image_id, release.image_id
+        earlier = Image(release.image_name, release.image_id)
+        before["image"], after["image"] = _image_change(_image_of(container, seen.record), earlier)
     reasons = [f"it goes back to {release.image_name} and its earlier configuration"]
     hca = release.labels.get("hca")
     return Step(service.name, service.port, hca, "roll_back", reasons, True, before=before, after=after)
@@ -241,6 +244,28 @@ def plan_unwanted(
         before["data"], after["data"] = "present", "absent"
         reasons.append("its data is to be purged")
     return Step(name, port, hca, "remove" if reasons else "none", reasons, purge=purge, before=before, after=after)
+
+
+def recreated(reasons: Sequence[str]) -> str:
+    """A diff's new state, with the reasons that its other lines do not show."""
+    unseen = [reason for reason in reasons if not reason.startswith(("the image ", "the package ", "settings "))]
+    return f"recreated because {' and '.join(unseen)}" if unseen else "recreated"
+
+
+def _image_of(container: Container, record: Record) -> Image:
+    names = [kept.image_name for kept in (record.current, record.previous) if kept and kept.container == container.id]
+    return Image(names[0] if names else container.image_name or container.image_id, container.image_id)
+
+
+def _image_change(old: Image, new: Image) -> tuple[str, str]:
+    if old.name != new.name:
+        return _short(old.name), _short(new.name)
+    return f"{old.name} ({_short(str(old.id))})", f"{new.name} ({_short(new.id) if new.id else 'not loaded yet'})"
+
+
+def _short(reference: str) -> str:
+    """An id as `docker images` shows it. A name stays whole."""
+    return reference.removeprefix("sha256:")[:12] if reference.startswith("sha256:") else reference
 
 
 def wrong_root(name: str, real: str, given: str) -> str:

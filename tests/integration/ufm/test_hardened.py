@@ -19,7 +19,7 @@ def test_an_archive_in_a_root_squashed_home(host, tmp_path):
     for given in ({}, {"archive_images": described, "archive_path": archive}):
         message = tis(host, "fail", instances=ONE, image=archive, prefix=SQUASHED, **given)["msg"]
         assert "root_squash" in message
-        assert "did not answer" not in message
+        assert "did not reply" not in message
     before_the_copy = [{**image, "copy_folder": "/var/tmp/home/.ansible/tmp"} for image in described]
     refused = tis(host, "fail", instances=ONE, archive_images=before_the_copy, prefix=SQUASHED)
     assert "Set ansible_remote_tmp" in refused["msg"]

@@ -63,8 +63,6 @@ def test_a_run_killed_at_any_step_is_completed_or_rolled_back(host):
 def test_staging_and_going_back(host):
     tis(host, instances=ONE, settings={"m_key": SECRET})
     record = host.path(f"{DATA_ROOT}/ti/8123/state.json")
-    proven = json.loads(record.read_text())["proven"]
-    record.write_text(json.dumps({"format": 1, "initializing": False, "outdated": None, "proven": proven}))
     before = starts(host), host.path(INI).read_text()
 
     new = {"instances": ONE, "image": ti_archive("2.0", tag=TAG), "settings": {"m_key": "0xfeed"}}
@@ -81,6 +79,8 @@ def test_staging_and_going_back(host):
     result = tis(host, **back)
     assert (result["instances"], result["diff"]) == (forecast["instances"], forecast["diff"])
     assert SECRET not in json.dumps(result)
+    images = [result["diff"][side]["aifabric-ti-8123"]["image"] for side in ("before", "after")]
+    assert [image.split()[0] for image in set(images)] == [TAG, TAG]
     assert (running(host), host.path(INI).read_text()) == (on("1.0", 60, [8123]), before[1])
     assert not tis(host, **back)["changed"]
     assert not tis(host, instances=ONE, image=None)["changed"]

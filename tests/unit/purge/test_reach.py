@@ -16,7 +16,7 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.obje
 from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release import stored_data
 from ansible_collections.aifabric.telemetry.plugins.module_utils.service import data_dirs, folders
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.instance import Instance
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.package import Shelf
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.package import PackageStore
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.instances import TI
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.standalone import UTM
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import export_folder
@@ -192,19 +192,19 @@ def test_a_state_file_that_proves_nothing_lets_no_purge_in(tmp_path, text):
     assert snapshot(tmp_path) == before
 
 
-def test_only_packages_leave_the_shelf(tmp_path):
-    shelf = Shelf(str(tmp_path))
+def test_only_packages_leave_the_store(tmp_path):
+    store = PackageStore(str(tmp_path))
     for name in (DIGEST, "unpacking", "deleting", "theirs"):
-        put(shelf.path / name / "file")
+        put(store.path / name / "file")
     assert [purge_bringup(tmp_path)["changed"] for _ in range(2)] == [True, False]
-    assert os.listdir(shelf.path) == ["theirs"]
+    assert os.listdir(store.path) == ["theirs"]
 
 
 @pytest.mark.parametrize("link", ["bringup", "bringup/packages", f"bringup/packages/{DIGEST}", "bringup/8123"])
 def test_the_bringup_module_follows_no_link(tmp_path, link):
     root, outside = tmp_path / "root", tmp_path / "outside"
     deployed(root, "bringup")
-    put(Shelf(str(root)).home(DIGEST) / "bin/program")
+    put(PackageStore(str(root)).home(DIGEST) / "bin/program")
     move_out(root / link, outside)
     before = snapshot(outside)
     if link.endswith(DIGEST):

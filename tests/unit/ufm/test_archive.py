@@ -132,7 +132,7 @@ def test_any_document_is_read_or_refused(write, name, document):
 def find(path, stored, architecture="amd64"):
     engine = SimpleNamespace(architecture=architecture, trying=lambda *_: contextlib.nullcontext())
     engine.store_folder = lambda: path
-    engine.reader = SimpleNamespace(
+    engine.api = SimpleNamespace(
         inspect_image=lambda reference: stored.get(reference, {}), images=lambda: [{"Id": key} for key in stored]
     )
     options = {"image": path, "pull": "never", "load_timeout": 1, "archive_images": None}
@@ -166,8 +166,8 @@ def test_forks_read_an_archive_once_and_a_new_file_again(write, tmp_path, monkey
     monkeypatch.setattr(image_cache, "read_archive", counted)
     path = write(saved())
     with multiprocessing.get_context("fork").Pool(4) as forks:
-        answers = forks.starmap(image_cache.describe, [(path, tmp_path)] * 8)
-    assert [answer[0]["names"] for answer in answers] == [[NAME]] * 8
+        results = forks.starmap(image_cache.describe, [(path, tmp_path)] * 8)
+    assert [result[0]["names"] for result in results] == [[NAME]] * 8
     write(b"garbage")
     for _ in range(2):
         with pytest.raises(InvalidInput, match="corrupt"):

@@ -13,9 +13,9 @@ from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import b
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import InvalidInput
 from ansible_collections.aifabric.telemetry.plugins.module_utils.host import units
 from ansible_collections.aifabric.telemetry.plugins.module_utils.service import ini
-from ansible_collections.aifabric.telemetry.plugins.module_utils.service.services import Answer
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.services import Probe
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup import plan as plans
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.package import Shelf, read_package
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.bringup.package import PackageStore, read_package
 
 FILE, LINK, HARD = tarfile.REGTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE
 ARM_PROGRAM = b"\x7fELF" + bytes(14) + b"\xb7\x00"
@@ -49,12 +49,12 @@ def test_unsafe_packages_are_refused(tmp_path, members):
 
 def test_unpacking_keeps_links_and_drops_special_rights(tmp_path):
     path = packed(tmp_path, ("top/bin/a", FILE, ""), ("top/bin/b", LINK, "a"), ("top/c", HARD, "top/bin/a"))
-    package, shelf = read_package(path), Shelf(str(tmp_path))
+    package, store = read_package(path), PackageStore(str(tmp_path))
     assert package.architectures == ["aarch64"]
     with pytest.raises(InvalidInput, match="damaged on its way"):
-        shelf.unpack(replace(package, digest="other"), path)
-    shelf.unpack(package, path)
-    home = shelf.home(package.digest)
+        store.unpack(replace(package, digest="other"), path)
+    store.unpack(package, path)
+    home = store.home(package.digest)
     assert (home / "bin/b").read_bytes() == (home / "c").read_bytes() == ARM_PROGRAM
     assert (home / "bin/a").stat().st_mode & 0o7777 == 0o755
 
@@ -64,14 +64,14 @@ VALUES = st.dictionaries(st.sampled_from(["sample_rate", "m_key", "arg_1"]), st.
 
 def wanted(values, package="p"):
     settings = [ini.Setting(key, value) for key, value in values.items()]
-    return plans.Wanted(1, plans.Revision(package, "mlx5_0", "::", {}, plans.digests(settings)), settings)
+    return plans.WantedInstance(1, plans.Revision(package, "mlx5_0", "::", {}, plans.digests(settings)), settings)
 
 
 @given(VALUES, VALUES, st.sampled_from("pq"))
 def test_a_ti_is_replaced_exactly_when_something_differs(old, new, package):
     text = ini.edit("", wanted(old).settings, plans.INI_HOME)
     current = replace(wanted(old).revision, ini_digest=plans.digest(ini.values(text)))
-    seen = plans.Observed(plans.History(current, proven=True), text, {2: "0"}, Answer())
+    seen = plans.Observed(plans.History(current, proven=True), text, {2: "0"}, Probe())
     step = plans.plan(wanted(new, package), seen)
     assert (step.action, step.prove) == (("none", False) if (old, "p") == (new, package) else ("recreate", True))
     assert step.after.get("[ibdiagnet] m_key", "********").startswith("********")

@@ -1,4 +1,4 @@
-"""Reading an engine without the SDK, and what a call that changes nothing may import."""
+"""The real SDK, against a socket and a port that reply as an engine does, or badly."""
 
 import contextlib
 import json
@@ -6,13 +6,12 @@ import socketserver
 import subprocess
 import sys
 import threading
-import zipfile
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import containers, engine_sdk, engine_socket
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import containers, sdk
 from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.engine import Engine, Gone
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError
 from tests import modules
@@ -34,11 +33,11 @@ def socket_engine(tmp_path):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.targets.append(self.path)
-            answer = server.replies[urlsplit(self.path).path]
-            if isinstance(answer, list):
-                answer = answer.pop(0)
+            given = server.replies[urlsplit(self.path).path]
+            if isinstance(given, list):
+                given = given.pop(0)
             with contextlib.suppress(OSError):
-                self.rfile.read() if answer is None else self.wfile.write(answer)
+                self.rfile.read() if given is None else self.wfile.write(given)
 
         do_POST = do_DELETE = do_GET
 
@@ -53,12 +52,10 @@ def socket_engine(tmp_path):
 def test_a_socket_and_a_port_are_read_alike(socket_engine):
     replies = {
         "/version": (200, VERSION),
-        "/v1.41/version": (200, VERSION),
-        "/v1.41/_ping": (200, "OK"),
         "/v1.41/containers/json": (200, [ROW]),
         "/v1.41/containers/c2/json": (404, {"message": "No such container: c2"}),
     }
-    socket_engine.replies = {path: reply(*answer) for path, answer in replies.items()}
+    socket_engine.replies = {path: reply(*given) for path, given in replies.items()}
     with canned(replies) as port_engine:
         for address in (socket_engine.address, port_engine.url):
             engine = Engine(address, 5)
@@ -68,16 +65,17 @@ def test_a_socket_and_a_port_are_read_alike(socket_engine):
                 containers.details(engine, "c2")
     version, listing, _ = socket_engine.targets
     assert version == "/version"
-    assert parse_qs(urlsplit(listing).query) == {"all": ["1"], "filters": ['{"name": ["aifabric-"]}']}
+    query = parse_qs(urlsplit(listing).query)
+    assert (query["all"], query["filters"]) == (["1"], ['{"name": ["aifabric-"]}'])
 
 
 def test_an_image_s_name_stays_in_the_path(socket_engine):
     socket_engine.replies["/v1.41/images/r:5000/a%40b%3Fc%20d/json"] = reply(200, {"Id": "i1"})
-    assert Engine(socket_engine.address, 5).reader.inspect_image("r:5000/a@b?c d") == {"Id": "i1"}
+    assert Engine(socket_engine.address, 5).api.inspect_image("r:5000/a@b?c d") == {"Id": "i1"}
 
 
 @pytest.mark.parametrize(
-    ("answer", "cause"),
+    ("given", "cause"),
     [
         (None, "timed out"),
         (b"", "closed connection"),
@@ -88,11 +86,11 @@ def test_an_image_s_name_stays_in_the_path(socket_engine):
     ],
     ids=["silent", "closed", "half", "html", "refused", "large"],
 )
-def test_a_bad_reply_names_its_cause(socket_engine, monkeypatch, answer, cause):
-    monkeypatch.setattr(engine_socket, "MAX_REPLY", 2**20)
+def test_a_bad_reply_names_its_cause(socket_engine, monkeypatch, given, cause):
+    monkeypatch.setattr(sdk, "MAX_REPLY", 2**20)
     engine = Engine(socket_engine.address, 5)
-    engine.reader._timeout = 0.05 if answer is None else 5
-    socket_engine.replies["/v1.41/containers/json"] = answer
+    engine.api.timeout = 0.05 if given is None else 5
+    socket_engine.replies["/v1.41/containers/json"] = given
     with pytest.raises(TelemetryError, match=f"list containers: .*{cause}"):
         containers.find(engine)
 
@@ -105,9 +103,8 @@ ENDINGS = pytest.mark.parametrize(
 
 def crash_loop(server, call, replies):
     running = {"State": {"Status": "running", "ExitCode": 1}, "RestartCount": 3, "HostConfig": {}}
-    for path, answer in {"c1/json": reply(200, running), "c1/stop": reply(200, ""), "c1": reply(200, "")}.items():
-        server.replies[f"/v1.41/containers/{path}"] = replies if path == call else answer
-    server.replies["/v1.41/_ping"] = reply(200, "OK")
+    for path, given in {"c1/json": reply(200, running), "c1/stop": reply(200, ""), "c1": reply(200, "")}.items():
+        server.replies[f"/v1.41/containers/{path}"] = replies if path == call else given
     return Engine(server.address, 5)
 
 
@@ -128,50 +125,39 @@ def test_a_lasting_refusal_to_end_a_container_is_reported(socket_engine, monkeyp
 @ENDINGS
 def test_a_silent_engine_is_not_asked_again_to_end_a_container(socket_engine, end, call):
     replies = [b"", reply(200, "")]
-    with pytest.raises(TelemetryError, match="did not answer"):
+    with pytest.raises(TelemetryError, match="did not reply"):
         end(crash_loop(socket_engine, call, replies), "ti", "c1")
     assert len(replies) == 1
 
 
 def test_another_program_s_socket_is_no_engine(socket_engine):
     socket_engine.replies["/version"] = reply(200, {"version": 3})
-    with pytest.raises(TelemetryError, match="does not answer: its reply is not an engine's") as caught:
+    with pytest.raises(TelemetryError, match="does not reply: its reply is not an engine's") as caught:
         Engine(socket_engine.address, 5)
     assert caught.value.result == {"engine_silent": True}
 
 
 def test_a_broken_sdk_is_found_before_any_change(socket_engine, monkeypatch, tmp_path):
-    monkeypatch.setattr(engine_sdk, "IMPORT_ERROR", ImportError("No module named 'distutils'"))
-    socket_engine.replies["/v1.41/containers/json"] = reply(200, [])
-    socket_engine.replies["/v1.41/images/utm:1/json"] = reply(404, {"message": "No such image"})
+    monkeypatch.setitem(sys.modules, "docker", None)
     options = {"docker_host": socket_engine.address, "data_root": tmp_path / "root", "image": "utm:1", "devices": []}
     options["url"] = f"http://127.0.0.1:{closed_port()}"
     for check in (True, False):
-        assert "distutils" in modules.fail("utm_server", **options, check=check)["msg"]
+        assert "docker cannot be imported" in modules.fail("utm_server", **options, check=check)["msg"]
     assert modules.fail("utm_server", **options, install_packages=True)["sdk_needed"]
     assert not options["data_root"].exists()
 
 
-def test_reading_from_a_payload_compiles_little_and_each_file_once(socket_engine, tmp_path):
-    with zipfile.ZipFile(tmp_path / "payload.zip", "w") as payload:
-        for package in ("utils", "utils/ufm"):
-            payload.writestr(f"{package}/__init__.py", "")
-            for path in (ROOT / "plugins" / f"module_{package}").glob("*.py"):
-                payload.write(path, f"{package}/{path.name}")
+def test_reading_imports_nothing_that_only_a_change_needs(socket_engine):
     script = """
-import json, sys
-sys.path.insert(0, sys.argv[1])
-from utils import payload
-payload.compile_once()
-compiled = []
-sys.addaudithook(lambda event, details: event == "compile" and compiled.append(str(details[1])))
-from utils.ufm import engine, instances
-engine.Engine(sys.argv[2], 5)
-print(json.dumps([[name for name in compiled if ".zip" in name], list(sys.modules), engine.__file__]))
+import sys
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.engine import Engine
+from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti import instances
+assert "docker" not in sys.modules
+Engine(sys.argv[1], 5)
+print(*sys.modules)
 """
-    command = [sys.executable, "-c", script, tmp_path / "payload.zip", socket_engine.address]
-    compiled, imported, file = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout)
-    assert file == f"{tmp_path}/payload.zip/utils/ufm/engine.py"
-    assert file in compiled
-    assert len(compiled) == len(set(compiled))
-    assert not {"docker", "requests", "utils.ufm.launch", "utils.ufm.pins", "utils.ufm.proof"} & set(imported)
+    command = [sys.executable, "-c", script, socket_engine.address]
+    output = subprocess.check_output(command, cwd=ROOT / "build/collections", text=True, timeout=60)
+    imported = {name.rpartition("module_utils.")[2] for name in output.split()}
+    assert {"docker", "service.planner"} <= imported
+    assert not {"service.launch", "docker.pins", "service.proof"} & imported

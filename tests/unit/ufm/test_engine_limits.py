@@ -1,4 +1,4 @@
-"""The real SDK, against a server that answers as no healthy engine does."""
+"""The real SDK, against a server that replies as no healthy engine does."""
 
 import contextlib
 import socket
@@ -8,7 +8,7 @@ import time
 import docker
 import pytest
 
-from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import engine_limits
+from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import sdk
 from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.engine import Engine
 from ansible_collections.aifabric.telemetry.plugins.module_utils.errors import TelemetryError, Unreachable
 from tests.servers import canned
@@ -26,7 +26,7 @@ CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
 
 @contextlib.contextmanager
 def client_of(start, repeated=b"", pause=0.0, timeout=10):
-    def answer():
+    def reply():
         with contextlib.suppress(OSError), listener.accept()[0] as connection:
             connection.recv(2**16)
             connection.sendall(start)
@@ -38,14 +38,18 @@ def client_of(start, repeated=b"", pause=0.0, timeout=10):
 
     done = threading.Event()
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=answer, daemon=True).start()
+        threading.Thread(target=reply, daemon=True).start()
         address = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
-        api = engine_limits.limited(docker.APIClient)(address, version="1.41", timeout=timeout)
-        api.trust_env = False
+        api = sdk.client(address, "1.41", timeout)
         try:
             yield api
         finally:
             done.set()
+
+
+def engine():
+    with canned({"/version": (200, VERSION)}) as server:
+        return Engine(server.url, 10)
 
 
 @pytest.mark.parametrize("call", CALLS)
@@ -56,14 +60,15 @@ def test_a_web_page_is_no_success(call):
 
 @pytest.mark.parametrize("call", CALLS)
 def test_an_endless_reply_is_given_up(call, monkeypatch):
-    monkeypatch.setattr(engine_limits, "MAX_REPLY", 2**12)
+    monkeypatch.setattr(sdk, "MAX_REPLY", 2**12)
     with client_of(CHUNKED, b"400\r\n" + b" " * 0x400 + b"\r\n") as api, pytest.raises(Unreachable, match="larger"):
         CALLS[call](api)
 
 
 @pytest.mark.parametrize("call", ["create", "load"])
 def test_half_a_document_is_the_engines_fault(call):
-    with client_of(OK + b'\r\n{"Id": "4') as api, pytest.raises(Unreachable, match="cut short"):
+    half = client_of(OK + b'\r\n{"Id": "4')
+    with half as api, pytest.raises(TelemetryError, match="cut short"), engine().trying(call):
         CALLS[call](api)
 
 
@@ -80,10 +85,9 @@ def test_a_sound_reply_and_a_refusal_pass():
 
 
 def copied_out(api, load_timeout):
-    with canned({"/version": (200, VERSION), "/v1.41/version": (200, VERSION), "/v1.41/_ping": (200, "OK")}) as server:
-        engine = Engine(server.url, 10)
-    engine.client = lambda timeout: api
-    return engine.copy_out("save it", lambda api: api.get_image("name"), load_timeout)
+    source = engine()
+    source.client = lambda timeout: api
+    return source.copy_out("save it", lambda api: api.get_image("name"), load_timeout)
 
 
 @pytest.mark.parametrize("pause", [0.01, 5], ids=["trickle", "silence"])
@@ -92,8 +96,9 @@ def test_a_copy_out_of_the_engine_has_one_time_limit(pause):
         list(copied_out(api, 0.2))
 
 
-def test_a_copy_out_of_the_engine_is_whole_or_fails():
-    with client_of(CHUNKED + b"2\r\nab\r\n1\r\nc\r\n0\r\n\r\n") as api:
-        assert b"".join(copied_out(api, 10)) == b"abc"
+def test_a_copy_out_of_the_engine_is_whole_or_fails(monkeypatch):
+    monkeypatch.setattr(sdk, "MAX_REPLY", 2**7)
+    with client_of(CHUNKED + b"2\r\nab\r\n" * 100 + b"0\r\n\r\n") as api:
+        assert b"".join(copied_out(api, 10)) == b"ab" * 100
     with client_of(CHUNKED + b"2\r\nab\r\n") as api, pytest.raises(TelemetryError, match=r"Docker at .* to save it"):
         list(copied_out(api, 10))

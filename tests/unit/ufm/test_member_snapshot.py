@@ -83,7 +83,7 @@ def test_one_ti_that_dies_is_a_warning_and_all_of_them_a_failure(utm, path):
 
 
 @pytest.mark.parametrize("reply", [(200, {"odd": 1}), (200, "<html>"), (401, ""), (500, "")])
-def test_a_utm_that_answers_and_cannot_be_read_is_refused(path, reply):
+def test_a_utm_that_replies_and_cannot_be_read_is_refused(path, reply):
     with canned({"/status": reply}) as server, pytest.raises(TelemetryError, match="was not restarted"):
         member_snapshot.save(client(server.url), path)
     assert not path.exists()
@@ -91,7 +91,7 @@ def test_a_utm_that_answers_and_cannot_be_read_is_refused(path, reply):
 
 def test_a_silent_utm_may_be_replaced(path):
     [warning] = member_snapshot.save(client(f"http://127.0.0.1:{closed_port()}"), path)
-    assert "did not answer" in warning
+    assert "did not reply" in warning
     assert not path.exists()
 
 

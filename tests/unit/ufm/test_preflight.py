@@ -96,7 +96,7 @@ def test_sminfo_gets_the_usable_port_and_no_positional_argument(root):
     [
         ("echo 'iberror: failed' >&2; exit 255", "iberror"),
         ("echo 'sm guid 0x0, x'", "0x0"),
-        ("exec /bin/sleep 30", "no answer within"),
+        ("exec /bin/sleep 30", "no reply within"),
     ],
 )
 def test_a_failing_sminfo_only_warns(root, monkeypatch, script, cause):

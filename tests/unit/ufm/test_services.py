@@ -7,24 +7,24 @@ from hypothesis import strategies as st
 from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.containers import Container
 from ansible_collections.aifabric.telemetry.plugins.module_utils.docker.images import Image
 from ansible_collections.aifabric.telemetry.plugins.module_utils.service.ini import Setting
-from ansible_collections.aifabric.telemetry.plugins.module_utils.service.record import Record
-from ansible_collections.aifabric.telemetry.plugins.module_utils.service.services import Answer, Observed, Service, plan
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.record import Record, Release
+from ansible_collections.aifabric.telemetry.plugins.module_utils.service.services import Observed, Probe, Service, plan
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.ti.instances import TI
 from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm.utm.standalone import UTM
 
 INI = "[ibdiagnet]\nrate=60\nother=1\n"
 IMAGE = Image("ti:1", "sha256:1")
-IDLE, SILENT = Answer("no samples", idle=True), Answer("refused")
+IDLE, SILENT = Probe("no samples", idle=True), Probe("refused")
 
 
 def service(rate=60, stack=1, kind=TI):
-    return Service(kind, "/data", "0.0.0.0", 8123, [Setting("rate", str(rate))], [], {"stack": stack}, Answer)
+    return Service(kind, "/data", "0.0.0.0", 8123, [Setting("rate", str(rate))], [], {"stack": stack}, Probe)
 
 
 def deployed(wanted, image=IMAGE, state="running", **changes):
     text = wanted.edit(INI)
     container = Container("id", wanted.name, state, image.id, wanted.labels(text))
-    return replace(Observed(container, text, Record(proven="id"), Answer() if state == "running" else None), **changes)
+    return replace(Observed(container, text, Record(proven="id"), Probe() if state == "running" else None), **changes)
 
 
 CASES = {
@@ -40,9 +40,9 @@ CASES = {
     "edited by hand": (deployed(service(), ini_text=INI.replace("other=1", "other=2")), "recreate", True),
     "ini deleted": (deployed(service(), ini_text=None), "recreate", True),
     "killed before the proof": (deployed(service(), record=Record()), "none", True),
-    "idle, never proven": (deployed(service(), answer=IDLE, record=Record(proven="older")), "none", True),
-    "idle, once proven": (deployed(service(), answer=IDLE), "none", False),
-    "silent, once proven": (deployed(service(), answer=SILENT), "none", True),
+    "idle, never proven": (deployed(service(), probe=IDLE, record=Record(proven="older")), "none", True),
+    "idle, once proven": (deployed(service(), probe=IDLE), "none", False),
+    "silent, once proven": (deployed(service(), probe=SILENT), "none", True),
 }
 
 
@@ -57,6 +57,31 @@ def test_plan(case):
 def test_utm_is_not_recreated_for_an_edit_that_it_has_reloaded():
     utm = service(kind=UTM)
     assert plan(utm, deployed(utm, ini_text=INI.replace("other=1", "other=2")), IMAGE).action == "none"
+
+
+OLD, NEW = "sha256:" + "a" * 64, "sha256:" + "b" * 64
+
+
+@pytest.mark.parametrize(
+    ("known", "new", "shown"),
+    [
+        (True, Image("ti:2", NEW), ("ti:1", "ti:2")),
+        (True, Image("ti:1", NEW), ("ti:1 (aaaaaaaaaaaa)", "ti:1 (bbbbbbbbbbbb)")),
+        (True, Image("ti:1", None), ("ti:1 (aaaaaaaaaaaa)", "ti:1 (not loaded yet)")),
+        (False, Image("ti:2", NEW), ("aaaaaaaaaaaa", "ti:2")),
+    ],
+)
+def test_a_diff_names_images(known, new, shown):
+    record = Record(current=Release("id", OLD, "ti:1", {}, {}, INI) if known else None)
+    step = plan(service(), deployed(service(), Image("ti:1", OLD), record=record), new)
+    assert step.before == {"state": "running", "image": shown[0]}
+    assert step.after == {"state": "recreated", "image": shown[1]}
+
+
+def test_a_diff_gives_the_reasons_that_it_cannot_show_and_no_first_ini():
+    after = plan(service(30, stack=2), deployed(service()), IMAGE).after
+    assert after == {"[ibdiagnet] rate": "30", "state": "recreated because the container's options differ"}
+    assert plan(service(), Observed(), IMAGE).after == {"state": "running", "image": "ti:1"}
 
 
 STATES = st.tuples(*[st.integers(1, 2)] * 3)

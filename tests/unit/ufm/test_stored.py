@@ -1,6 +1,7 @@
 """The record, and the folders that data is copied and moved between."""
 
 import errno
+import json
 import os
 from pathlib import Path
 
@@ -26,10 +27,17 @@ def fill(folder, files):
     return folder
 
 
-def test_a_record_without_releases_opens():
-    record = Record.from_text('{"format": 1, "initializing": false, "outdated": null, "proven": "abc"}')
-    assert record == Record(proven="abc")
-    assert not record.is_replacing
+def test_a_record_of_format_1_opens_whole():
+    release = {"container": "c", "image_id": "sha256:1", "image_name": "ti:1", "config": {"Env": []}}
+    release.update(labels={"port": "8123"}, ini_text="[a]\n", data_dir="/common/gpu01-8123/data")
+    original = {"id": "o", "name": "ufm", "running": True, "image_id": "sha256:0", "image_name": "ti:0", "config": {}}
+    original.update(folders={"config": "/c"}, ini_text="[b]\n", binds=["/a:/b"], environment=["A=1"])
+    stored = {"format": 1, "initializing": True, "outdated": "b", "proven": "c", "current": release}
+    stored.update(previous={**release, "container": "b"}, original=original, adopted=True, binds=["/a:/b"])
+    stored.update(environment=["A=1"], data_dirs=[release["data_dir"]])
+    record = Record.from_text(json.dumps(stored))
+    assert (record.current, record.original) == (Release(**release), Original(**original))
+    assert json.loads(record.to_text()) == stored
 
 
 @pytest.mark.parametrize("text", ["", "{", "[]", "null", "3", '{"previous": {"container": "a"}}'])

@@ -161,7 +161,7 @@ groups = st.sampled_from([None, "one", "two"])
     st.dictionaries(urls, st.tuples(groups, st.sampled_from(["present", "running", "paused", "absent"]))),
     st.booleans(),
 )
-def test_a_plan_settles_at_once_and_touches_only_what_is_named(found, asked, prune):
+def test_a_plan_is_final_at_once_and_touches_only_what_is_named(found, asked, prune):
     seen = {url: Member(url, *row) for url, row in found.items()}
     wanted = {url: Goal(url, *row) for url, row in asked.items()}
     after = forecast(seen, plan(seen, wanted, prune=prune))

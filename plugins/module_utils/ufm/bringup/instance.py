@@ -16,13 +16,14 @@ from ... import secrets
 from ...errors import NotYet, TelemetryError
 from ...host import removal, units
 from ...service import data_dirs, folders, ini
+from ...service.loop import rolling_back
 from ...service.services import Step
 from ...waiting import wait_for
 from ..ti.instances import TI, fill
 from ..ti.samples import ask_for_samples
 from . import processes
-from .package import Shelf
-from .plan import INI_HOME, History, Observed, Revision, Wanted, digest, name_of
+from .package import PackageStore
+from .plan import INI_HOME, History, Observed, Revision, WantedInstance, digest, name_of
 
 SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"  # systemd's
 LOG_LINES = 15
@@ -61,10 +62,10 @@ class Instance:
         current = history.current
         if not (present and current):
             return Observed(history, None, running, None, self._unit(None).differs(False))
-        answer = None
+        probe = None
         if processes.listens(self._pids(current), self.port):
-            answer = ask_for_samples(current.address, self.port, self._options["timeout"])
-        return Observed(history, self.read_ini(current), running, answer, self._unit(current).differs(True))
+            probe = ask_for_samples(current.address, self.port, self._options["timeout"])
+        return Observed(history, self.read_ini(current), running, probe, self._unit(current).differs(True))
 
     def read_ini(self, revision: Revision) -> str | None:
         return folders.read_file(self._ini_path(revision))
@@ -78,24 +79,20 @@ class Instance:
         current = self.history().current
         return self._unit(current).warnings(current is not None)
 
-    def apply(self, step: Step, wanted: Wanted | None) -> None:
+    def apply(self, step: Step, wanted: WantedInstance | None) -> None:
         history = self.history()
         if wanted and step.action in ("create", "recreate"):
             history = self._remember(history.replaced_by(self._prepare(wanted, history)))
         elif step.action == "roll_back":
             history = self._remember(history.rolled_back())
-        try:
+        with rolling_back(self.name, lambda: self._undo(history)):
             self._run(history, restart=step.action not in ("none", "enable"))
-        except TelemetryError as failure:
-            if history.proven or not history.previous:
-                raise
-            try:
-                self._run(self._remember(history.rolled_back()), restart=True)
-            except TelemetryError as error:
-                raise TelemetryError(f"{failure}\nIts rollback failed too: {error}") from None
-            raise TelemetryError(
-                f"{self.name} was rolled back, and serves from its previous package and settings. {failure}"
-            ) from None
+
+    def _undo(self, history: History) -> str | None:
+        if history.proven or not history.previous:
+            return None
+        self._run(self._remember(history.rolled_back()), restart=True)
+        return f"{self.name} was rolled back, and serves from its previous package and settings."
 
     def remove(self, *, purge: bool) -> None:
         self._stop()
@@ -110,7 +107,7 @@ class Instance:
         folders.write_file(self._home / "history.json", json.dumps({"format": 1, **asdict(history)}) + "\n")
         return history
 
-    def _prepare(self, wanted: Wanted, history: History) -> Revision:
+    def _prepare(self, wanted: WantedInstance, history: History) -> Revision:
         """Sets a new revision up beside the running one, which is not touched."""
         taken = [each.number for each in (*history.revisions, history.removed) if each]
         revision = replace(wanted.revision, number=1 + max(taken, default=0))
@@ -211,7 +208,7 @@ class Instance:
             with (folder / log).open("wb") as stream:
                 return subprocess.Popen(
                     command,
-                    cwd=Shelf(self._root).home(revision.package),
+                    cwd=PackageStore(self._root).home(revision.package),
                     env=environment,
                     stdin=subprocess.DEVNULL,
                     stdout=stream if stdout else subprocess.DEVNULL,
@@ -277,14 +274,14 @@ class Instance:
         places = [
             os.path.join(revision.options["sysfs_root"], "class/infiniband", revision.hca),
             os.path.join(revision.options["dev_root"], "infiniband"),
-            str(Shelf(self._root).home(revision.package)),
+            str(PackageStore(self._root).home(revision.package)),
         ]
         start = self._command(revision, "start_command")
         return ["/usr/bin/env", mark, "/bin/sh", "-c", WAIT_THEN_RUN, self.name, *places, *start]
 
     def _command(self, revision: Revision, option: str) -> list[str]:
         values = {
-            "package_dir": Shelf(self._root).home(revision.package),
+            "package_dir": PackageStore(self._root).home(revision.package),
             "telemetry_dir": self._folder_of(revision),
             "data_dir": self.folder.place("data", revision.options["data_dir"]),
             "sample_rate": revision.options["sample_rate"],

@@ -22,7 +22,7 @@ from ...host import removal
 CHUNK = 2**20
 MAX_MEMBERS = 500_000
 MAX_DEPTH = 100
-SHELF = "bringup/packages"
+STORE = "bringup/packages"
 DRAFT, DOOMED = "unpacking", "deleting"
 _OURS = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|{DOOMED}")
 ELF_MACHINES = {b"\x3e\x00": "x86_64", b"\xb7\x00": "aarch64"}
@@ -87,12 +87,12 @@ def _members(path: str) -> Iterator[tuple[PurePosixPath, tarfile.TarInfo, IO[byt
             yield name, member, content
 
 
-class Shelf:
+class PackageStore:
     """A host's unpacked packages. One gets its name only when it is complete."""
 
     def __init__(self, root: str) -> None:
         self._root = Path(root)
-        self.path = Path(root, SHELF)
+        self.path = Path(root, STORE)
 
     def has(self, digest: str) -> bool:
         return os.path.isdir(self.path / digest)
@@ -120,15 +120,15 @@ class Shelf:
         self._delete(set(self._folders()) - set(digests), self.path, "")
 
     def needs_purge(self) -> bool:
-        """Refuses a shelf that cannot be purged. What is not named like a package is not ours, and stays."""
+        """Refuses a store that cannot be purged. What is not named like a package is not ours, and stays."""
         with _reading(str(self.path)):
             if not self.path.is_dir() or (not self._folders() and any(self.path.iterdir())):
                 return False
-        removal.check(self._root, SHELF)
+        removal.check(self._root, STORE)
         return True
 
     def purge(self) -> None:
-        self._delete(set(self._folders()), self._root, f"{SHELF}/")
+        self._delete(set(self._folders()), self._root, f"{STORE}/")
         with contextlib.suppress(OSError):  # what else is in there is not ours
             self.path.rmdir()
             self.path.parent.rmdir()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...service import ini
-from ...service.services import Answer, Step
+from ...service.services import Probe, Step, recreated
 
 INI_HOME = "ibdiagnet"
 
@@ -51,7 +51,7 @@ class History:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedInstance:
     port: int
     revision: Revision
     settings: Sequence[ini.Setting]
@@ -62,7 +62,7 @@ class Observed:
     history: History = field(default_factory=History)
     ini_text: str | None = None
     processes: Mapping[int, str] = field(default_factory=dict)
-    answer: Answer | None = None  # asked only when the current revision holds the port
+    probe: Probe | None = None  # asked only when the current revision holds the port
     unit_differs: bool = False
 
 
@@ -78,12 +78,12 @@ def digests(settings: Sequence[ini.Setting]) -> dict[str, str]:
     return {".".join(filter(None, (each.section, each.key))): digest(str(each.value)) for each in settings}
 
 
-def plan(wanted: Wanted, seen: Observed) -> Step:
+def plan(wanted: WantedInstance, seen: Observed) -> Step:
     old, new = seen.history.current, wanted.revision
     text = seen.ini_text or ""
     before, after = ini.difference(text, ini.edit(text, wanted.settings, INI_HOME))
     if old is None:
-        before["state"], after["state"], after["package"] = "absent", "running", new.package
+        before, after = {"state": "absent"}, {"state": "running", "package": new.package}
         return Step(
             name_of(wanted.port), wanted.port, new.hca, "create", ["there is no TI"], True, before=before, after=after
         )
@@ -102,7 +102,7 @@ def plan(wanted: Wanted, seen: Observed) -> Step:
         reasons.append("the ini was changed by hand, or is missing")
     if not reasons:
         return _keep_running(wanted.port, new.hca, seen)
-    before["state"], after["state"] = "present", f"running, recreated because {' and '.join(reasons)}"
+    before["state"], after["state"] = "present", recreated(reasons)
     return Step(name_of(wanted.port), wanted.port, new.hca, "recreate", reasons, True, before=before, after=after)
 
 
@@ -112,19 +112,19 @@ def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
 
 def _keep_running(port: int, hca: str, seen: Observed) -> Step:
     step = Step(name_of(port), port, hca, "none")
-    if seen.answer is None:
+    if seen.probe is None:
         reason = "the TI does not listen" if seen.processes else "the TI is stopped"
         states = {"state": "stopped"}, {"state": "running"}
         return replace(step, action="start", reasons=[reason], prove=True, before=states[0], after=states[1])
     if seen.unit_differs:
         units = {"unit": "missing or outdated"}, {"unit": "enabled"}
         step = replace(step, action="enable", reasons=["its unit differs"], before=units[0], after=units[1])
-    settled = seen.history.proven and not seen.history.returning
-    if seen.answer.problem is None:
-        return replace(step, prove=not settled)
-    step = replace(step, reasons=[*step.reasons, seen.answer.problem])
-    if seen.answer.idle and settled:
-        return replace(step, warning=f"{step.name} answers without samples and was left alone: UTM may have paused it.")
+    proven = seen.history.proven and not seen.history.returning
+    if seen.probe.problem is None:
+        return replace(step, prove=not proven)
+    step = replace(step, reasons=[*step.reasons, seen.probe.problem])
+    if seen.probe.idle and proven:
+        return replace(step, warning=f"{step.name} replies without samples and was left alone: UTM may have paused it.")
     return replace(step, prove=True)
 
 

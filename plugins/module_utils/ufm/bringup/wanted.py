@@ -19,7 +19,7 @@ from ...service.faults import Faults
 from ..ti import instances
 from .instance import SEARCH_PATH, Instance
 from .package import Package, read_package
-from .plan import Revision, Wanted, digests
+from .plan import Revision, WantedInstance, digests
 
 _PLAIN_PATH = re.compile(r"[\w/.+@-]*", re.ASCII)
 _SIZE = re.compile(r"([1-9]\d*)([kmg])")
@@ -68,7 +68,7 @@ def package(options: Mapping[str, Any]) -> tuple[Package, str | None]:
     return found, path
 
 
-def missing_packages(wanted: Collection[Wanted], timeout: float) -> list[str]:
+def missing_packages(wanted: Collection[WantedInstance], timeout: float) -> list[str]:
     """By Debian's names. Debian's Python has venv, but without the ensurepip that it needs."""
     missing = []
     is_supervised = any(each.revision.options["start_command"][:1] == ["supervisord"] for each in wanted)
@@ -82,7 +82,7 @@ def missing_packages(wanted: Collection[Wanted], timeout: float) -> list[str]:
     return missing
 
 
-def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults: Faults) -> dict[int, Wanted]:
+def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults: Faults) -> dict[int, WantedInstance]:
     """Faulty input still gives a TI where it can, so that the later checks report their faults too."""
     given_options = _given_options(options, root, faults)
     shared = instances.user_settings(options["settings"], faults)
@@ -122,7 +122,7 @@ def wanted(options: Mapping[str, Any], root: str, found: Package | None, faults:
         settings += instances.own_settings({"hca": hca, instances.ENDPOINT: instances.endpoint(address, port)})
         earlier = last.settings if last and text else {}
         revision = Revision(found.digest if found else "", hca, address, in_force, {**earlier, **digests(settings)})
-        result[port] = Wanted(port, revision, _settings_in(text, earlier) + settings)
+        result[port] = WantedInstance(port, revision, _settings_in(text, earlier) + settings)
     return result
 
 

@@ -77,7 +77,7 @@ class PluginApi:
                 raise NotYet(f"/status gives HTTP {reply.status}.")
             reply.json()
 
-        self._wait(ask, "UTM to answer through UFM's proxy")
+        self._wait(ask, "UTM to reply through UFM's proxy")
 
     def run(self, action: str, body: Mapping[str, str] | None = None) -> None:
         """Only the job's id is taken from the redirect, so the credentials go to no other host."""
@@ -112,7 +112,7 @@ class PluginApi:
         reply = self._request("GET", path)
         if not reply.ok:
             raise TelemetryError(
-                f"{reply.source} answered {path} with HTTP {reply.status}, and redirects are not followed. "
+                f"{reply.source} replied to {path} with HTTP {reply.status}, and redirects are not followed. "
                 "Give UFM's own HTTPS address as its URL."
             )
         return reply.json()

@@ -13,7 +13,7 @@ from ...errors import InvalidInput, TelemetryError
 from ...host import disk, hcas
 from ...service import folders
 from ...service.faults import Faults, concurrently
-from ...service.services import Answer
+from ...service.services import Probe
 from ..bringup.instance import Instance
 from . import pending
 from .instances import TI, port_faults
@@ -90,8 +90,8 @@ def _container(port: int, hca: str, container: Container | None, root: str, time
     if container.state != "running":
         fault = f"The container {name} is {container.state}. See `docker logs {name}`, and deploy again."
         return {**row, "cause": "container_stopped", "fault": fault}
-    answer = ask_for_samples(container.labels.get("address", "0.0.0.0"), port, timeout)
-    return _running(row, hca, answer, f"`docker logs {name}`")
+    probe = ask_for_samples(container.labels.get("address", "0.0.0.0"), port, timeout)
+    return _running(row, hca, probe, f"`docker logs {name}`")
 
 
 def _bringups(options: Mapping[str, Any], root: str, wanted: Mapping[int, str]) -> tuple[list[Json], set[int]]:
@@ -113,7 +113,7 @@ def _bringup(instance: Instance, hca: str) -> Json:
     row["data_dir"] = str(instance.folder.place("data"))
     if not seen.processes:
         return {**row, "cause": "container_stopped", "fault": f"{name} does not run. See {logs}, and deploy again."}
-    return _running(row, hca, seen.answer or Answer(f"{name} does not listen on port {instance.port}."), logs)
+    return _running(row, hca, seen.probe or Probe(f"{name} does not listen on port {instance.port}."), logs)
 
 
 def _row(port: int, name: str, *, exists: bool, hca: str | None) -> Json:
@@ -122,13 +122,13 @@ def _row(port: int, name: str, *, exists: bool, hca: str | None) -> Json:
     return {"port": port, "hca": hca, "container": name, "exists": exists, **nothing_seen, **nothing_known}
 
 
-def _running(row: Json, hca: str, answer: Answer, logs: str) -> Json:
-    row = {**row, "running": True, "serving": answer.problem is None, "idle": answer.idle}
-    row["sample_age"] = answer.age if isinstance(answer, Samples) else None
+def _running(row: Json, hca: str, probe: Probe, logs: str) -> Json:
+    row = {**row, "running": True, "serving": probe.problem is None, "idle": probe.idle}
+    row["sample_age"] = probe.age if isinstance(probe, Samples) else None
     if hca not in (hcas.AUTO, row["hca"]):
         fault = f"{row['container']} collects from {row['hca']}, not from {hca}. Deploy again."
         return {**row, "cause": "container_wrong_hca", "fault": fault}
-    if answer.idle:
-        fault = f"{answer.problem} Check whether UTM has paused it, then its HCA and {logs}."
+    if probe.idle:
+        fault = f"{probe.problem} Check whether UTM has paused it, then its HCA and {logs}."
         return {**row, "cause": "port_empty", "fault": fault}
-    return {**row, "cause": "port_silent", "fault": f"{answer.problem} See {logs}."} if answer.problem else row
+    return {**row, "cause": "port_silent", "fault": f"{probe.problem} See {logs}."} if probe.problem else row

@@ -67,10 +67,10 @@ def check(
             )
 
     with ThreadPoolExecutor() as pool:
-        answers = {port.name: pool.submit(fabric.identity, port.name, port.port) for port in to_ask}
-    for name, answer in answers.items():
+        asked = {port.name: pool.submit(fabric.identity, port.name, port.port) for port in to_ask}
+    for name, future in asked.items():
         try:
-            report.fabrics[name] = answer.result()
+            report.fabrics[name] = future.result()
         except TelemetryError as error:
             report.warnings.append(str(error))
     return report

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ...addresses import host_port
 from ...errors import Unreachable, root_cause
 from ...host.ports import local_address
-from ...service.services import Answer
+from ...service.services import Probe
 from ...waiting import within
 
 FIRST_BYTES = 2**18
@@ -20,11 +20,11 @@ _STAMP = re.compile(rb"^[A-Za-z_:][\w:]*(?:\{.*\}[ \t]*|[ \t]+)[^\s{}]+[ \t]+(\d
 
 
 @dataclass(frozen=True)
-class Samples(Answer):
+class Samples(Probe):
     age: float | None = None  # seconds, of the newest that was read; None where they carry no timestamp
 
 
-def ask_for_samples(address: str, port: int, timeout: float) -> Answer:
+def ask_for_samples(address: str, port: int, timeout: float) -> Probe:
     """Reads only the start of /metrics, which holds a whole fabric."""
     host = local_address(address)
     source = f"The TI at http://{host_port(host, port)}"
@@ -36,14 +36,14 @@ def ask_for_samples(address: str, port: int, timeout: float) -> Answer:
                 return reply.status, reply.read(FIRST_BYTES)
 
     try:
-        status, body = within(timeout, fetch, late=f"{source} did not answer within {timeout:g} s.")
+        status, body = within(timeout, fetch, late=f"{source} did not reply within {timeout:g} s.")
     except Unreachable as error:
-        return Answer(str(error))
+        return Probe(str(error))
     except (OSError, http.client.HTTPException) as error:
-        return Answer(f"{source} cannot be reached: {root_cause(error)}.")
+        return Probe(f"{source} cannot be reached: {root_cause(error)}.")
     if not 200 <= status < 300:
-        return Answer(f"{source} answers /metrics with HTTP {status}.")
+        return Probe(f"{source} replies to /metrics with HTTP {status}.")
     if not _SAMPLE.search(body):
-        return Answer(f"{source} answers without samples.", idle=True)
+        return Probe(f"{source} replies without samples.", idle=True)
     newest = max(map(int, _STAMP.findall(body)), default=None)
     return Samples(age=None if newest is None else round(time.time() - newest / 1000, 1))

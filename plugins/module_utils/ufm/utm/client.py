@@ -35,8 +35,8 @@ UTM_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-class Refused(TelemetryError):
-    """UTM answered a call with an error."""
+class UtmRefused(TelemetryError):
+    """UTM replied to a call with an error."""
 
 
 def login_headers(options: Mapping[str, Any]) -> dict[str, str]:
@@ -84,7 +84,7 @@ class UtmClient:
             return wait_for(self.members, timeout=wait_timeout, what="UTM", remedy=remedy)
         except TimedOut as error:
             raise TimedOut(str(error), utm_answered=False) from None
-        except Refused as error:
+        except UtmRefused as error:
             if error.result["http_status"] == 404:  # UFM's proxy, while the plugin is not added
                 error.result["utm_answered"] = False
             raise
@@ -104,8 +104,8 @@ class UtmClient:
         if reply.status in (401, 403):
             raise TelemetryError(f"{self.source} denies access (HTTP {reply.status}). Check the credentials.")
         if not reply.ok:
-            raise Refused(
-                f"{self.source} answered {path} with HTTP {reply.status}: {_excerpt(reply)}. "
+            raise UtmRefused(
+                f"{self.source} replied to {path} with HTTP {reply.status}: {_excerpt(reply)}. "
                 "Check that the URL is UTM's, and see UTM's log.",
                 http_status=reply.status,
             )

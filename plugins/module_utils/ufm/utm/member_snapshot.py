@@ -1,6 +1,6 @@
 """UTM's members, groups and pauses, kept in a file across a restart that may make UTM forget them.
 
-Call `save` before stopping UTM, and `restore` once it answers again. The file exists only in between, so a run that
+Call `save` before stopping UTM, and `restore` once it replies again. The file exists only in between, so a run that
 finds it has a killed run's work to finish.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ...errors import TelemetryError, TimedOut, listing
 from ...service.folders import MAX_RECORD, read_file, using
-from .client import Refused, UtmClient
+from .client import UtmClient, UtmRefused
 from .files import replacing
 from .members import Goal, reconcile, summary
 from .status import Member, canonical_url, is_unmanaged_group
@@ -34,7 +34,7 @@ def discard(path: str | Path) -> None:
 
 
 def read_members(utm: UtmClient) -> dict[str, Member] | None:
-    """None when UTM does not answer. It changes nothing, so it also serves to refuse early and in check mode."""
+    """None when UTM does not reply. It changes nothing, so it also serves to refuse early and in check mode."""
     try:
         return utm.first_members(PATIENCE)
     except TimedOut:
@@ -52,7 +52,7 @@ def save(utm: UtmClient, path: str | Path) -> list[str]:
     elif (live := read_members(utm)) is not None:
         members = live
     else:
-        return [f"{utm.source} did not answer, so its members could not be saved. Register the TIs again."]
+        return [f"{utm.source} did not reply, so its members could not be saved. Register the TIs again."]
     with replacing(Path(path), mode=0o600) as draft:
         draft.write_text(json.dumps({"format": 1, "members": summary(members)}) + "\n")
     return []
@@ -79,7 +79,7 @@ def _register(utm: UtmClient, saved: Mapping[str, Member], wait_timeout: float) 
     seen = utm.first_members(wait_timeout)
     goals = {key: Goal(m.url, _group(m), m.status) for key, m in saved.items() if m.status in UP}
     for key in sorted(saved.keys() - goals.keys() - seen.keys()):
-        with contextlib.suppress(Refused):  # the last read tells
+        with contextlib.suppress(UtmRefused):  # the last read tells
             utm.send("add", saved[key].url, _group(saved[key]))
     try:
         reconcile(utm, goals, prune=False, wait_timeout=wait_timeout, check_mode=False)
@@ -92,7 +92,7 @@ def _register(utm: UtmClient, saved: Mapping[str, Member], wait_timeout: float) 
     if lost := [member.url for key, member in saved.items() if key not in seen]:
         warnings.append(f"UTM did not take back {listing(lost)}, which did not run before. Add each once it runs.")
     if down := [goal.url for key, goal in goals.items() if key in seen and seen[key].status not in UP]:
-        warnings.append(f"UTM has its members again, but {listing(down)} stopped answering meanwhile. Check each.")
+        warnings.append(f"UTM has its members again, but {listing(down)} stopped replying meanwhile. Check each.")
     return warnings
 
 

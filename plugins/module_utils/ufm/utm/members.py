@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from ...addresses import resolve
 from ...errors import InvalidInput, NotYet, TelemetryError, listing
 from ...waiting import wait_for
-from .client import Refused, UtmClient
+from .client import UtmClient, UtmRefused
 from .status import Member, canonical_url
 
 Members = Mapping[str, Member]  # by canonical URL
@@ -49,7 +49,7 @@ def wanted_members(items: Iterable[Mapping[str, Any]]) -> dict[str, Goal]:
 def plan(seen: Members, wanted: Mapping[str, Goal], *, prune: bool) -> dict[str, Goal]:
     """The end state of each member concerned.
 
-    Adding can leave a TI paused, which later looks like an operator's pause. So `present` is settled here, from the
+    Adding can leave a TI paused, which later looks like an operator's pause. So `present` is decided here, from the
     first read, for every member that will be added.
     """
     goals = {key: Goal(member.url, None, "absent") for key, member in seen.items()} if prune else {}
@@ -106,7 +106,7 @@ def _misplaced(member: Member, goal: Goal) -> bool:
 class _Convergence:
     """Reads, sends what each member needs next, and reads again.
 
-    A call is repeated only if a new read shows the need: at once if UTM did not answer it, and never if UTM refused it.
+    A call is repeated only if a new read shows the need: at once if UTM gave no reply, and never if UTM refused it.
     One that UTM accepted is sent once more after `lag`, since a restart of UTM or of the TI can undo it.
     """
 
@@ -115,7 +115,7 @@ class _Convergence:
         self.goals = goals
         self.lag = lag
         self.changed = False
-        self.answered: dict[tuple[str, str], float] = {}  # each call and member, with when it may be sent again
+        self.sent: dict[tuple[str, str], float] = {}  # each call and member, with when it may be sent again
         self.refusals: dict[str, str] = {}
         self.behind = set(goals)
 
@@ -124,25 +124,23 @@ class _Convergence:
         for key, goal in self.goals.items():
             member = seen.get(key)
             call = next_call(member, goal)
-            if call is None or key in self.refusals or read_at < self.answered.get((call, key), 0):
+            if call is None or key in self.refusals or read_at < self.sent.get((call, key), 0):
                 continue
-            is_repeat = (call, key) in self.answered
+            is_repeat = (call, key) in self.sent
             self.changed = sent = True
             try:
                 self.utm.send(call, member.url if member else goal.url, goal.group if call == "add" else None)
-            except Refused as error:  # another run may have been first; the next read tells
+            except UtmRefused as error:  # another run may have been first; the next read tells
                 if not is_repeat:
                     self.refusals[key] = f"{goal.url}: {error}"
-            self.answered[call, key] = math.inf if is_repeat else time.monotonic() + self.lag
+            self.sent[call, key] = math.inf if is_repeat else time.monotonic() + self.lag
         return sent
 
     def look(self) -> Members:
         seen = self.utm.members()
         while self.send_calls(seen):
             seen = self.utm.members()
-        for key in [
-            key for key in self.refusals if (next_call(seen.get(key), self.goals[key]), key) not in self.answered
-        ]:
+        for key in [key for key in self.refusals if (next_call(seen.get(key), self.goals[key]), key) not in self.sent]:
             del self.refusals[key]
         behind = [key for key, goal in self.goals.items() if not reached(seen.get(key), goal)]
         self.behind = set(behind)
@@ -186,8 +184,8 @@ def reconcile(
         try:
             after = wait_for(work.look, timeout=wait_timeout, what="UTM's members", remedy=remedy)
         except TelemetryError as error:
-            settled = [goals[key].url for key in goals if key not in work.behind]
-            raise TelemetryError(str(error), changed=work.changed, settled=settled) from None
+            done = [goals[key].url for key in goals if key not in work.behind]
+            raise TelemetryError(str(error), changed=work.changed, settled=done) from None
         changed = work.changed
     return {
         "changed": changed,

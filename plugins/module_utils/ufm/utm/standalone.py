@@ -17,7 +17,7 @@ from ...http import base_url
 from ...service import ini
 from ...service.deployment import Deployment
 from ...service.folders import Folder
-from ...service.services import Answer, Kind, Service, Step
+from ...service.services import Kind, Probe, Service, Step
 from . import member_snapshot
 from .client import UtmClient, login_headers
 from .status import Member, canonical_url
@@ -35,7 +35,7 @@ UTM = Kind(
     ini_home=None,
     reloads_ini=True,
     mounts=("config", "data", "log"),
-    goal="answer /status",
+    goal="serve /status",
     report=_report,
 )
 
@@ -198,10 +198,10 @@ def _client(options: Mapping[str, Any]) -> UtmClient:
     return UtmClient({**options, "use_proxy": False})
 
 
-def _ask_for_status(options: Mapping[str, Any]) -> Answer:
+def _ask_for_status(options: Mapping[str, Any]) -> Probe:
     utm = _client({**options, "status_query": None})
     try:
         utm.read_status()
     except TelemetryError as error:
-        return Answer(str(error))
-    return Answer()
+        return Probe(str(error))
+    return Probe()

@@ -66,7 +66,7 @@ def check_size(body: bytes) -> None:
 
 
 def find_members(document: Any) -> dict[str, Member]:
-    """Members by canonical URL. No members is an answer only where the reply shows an empty collection."""
+    """Members by canonical URL. No members is believed only where the reply shows an empty collection."""
     _check_shape(document)
     found = list(_walk(document, None))
     empty = not found and _shows_nothing(document)

@@ -183,7 +183,7 @@ class _EngineImage:
 
     def _inspect(self, name: str) -> dict[str, Any] | None:
         with contextlib.suppress(Gone), self._engine.trying(f"inspect the image {name}", "Check switch_image."):
-            return dict(self._engine.reader.inspect_image(name))
+            return dict(self._engine.api.inspect_image(name))
         return None
 
 

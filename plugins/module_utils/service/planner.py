@@ -16,30 +16,24 @@ from ..errors import InvalidInput
 from ..host import disk, ports
 from . import data_dirs, folders, originals
 from .faults import Faults, concurrently
+from .loop import HostPlan
 from .record import Original
 from .services import Kind, Observed, Service, Step, plan, plan_rollback, plan_unwanted, wrong_root
 
 
 @dataclass
-class Survey:
+class ContainerPlan(HostPlan):
     found: Mapping[str, Container] = field(default_factory=dict)
     seen: dict[str, Observed] = field(default_factory=dict)
     image: Image | None = None
-    steps: list[Step] = field(default_factory=list)
     leftovers: list[Container] = field(default_factory=list)  # init containers of a run that was killed
-    unit_differs: bool = False
 
     @property
     def changes(self) -> bool:
-        image_changes = self.image is not None and self.image.action != "none"
-        return image_changes or self.unit_differs or bool(self.leftovers) or any(step.changes for step in self.steps)
-
-    @property
-    def has_work(self) -> bool:
-        return self.changes or any(step.prove for step in self.steps)
+        return super().changes or bool(self.leftovers) or (self.image is not None and self.image.action != "none")
 
 
-class Surveyor:
+class Planner:
     """It lists the containers once, so each reading takes a new one."""
 
     def __init__(self, engine: Engine, kind: Kind, root: str, options: Mapping[str, Any], faults: Faults) -> None:
@@ -67,49 +61,49 @@ class Surveyor:
         found = self._found.get(self._kind.name(port))
         return found if found and found.belongs_to(self._kind.role, self._root) else None
 
-    def survey(
+    def plan(
         self, wanted: Mapping[str, Service], image: Image | None, remove: Collection[int], *, prune: bool
-    ) -> Survey:
-        survey = Survey(found=self._found, image=image)
+    ) -> ContainerPlan:
+        result = ContainerPlan(found=self._found, image=image)
         needs: list[disk.Need] = []
 
         def read(service: Service) -> None:
             with self._faults.caught():
-                survey.seen[service.name] = seen = self._observe(service)
-                survey.steps.append(step := self._plan(service, seen, image))
+                result.seen[service.name] = seen = self._observe(service)
+                result.steps.append(step := self._plan(service, seen, image))
                 needs.extend(_room_for(step, service, seen))
 
         concurrently(read, wanted.values())
         self._faults.add(*disk.shortages(sorted(needs, key=lambda need: need.folder)))
         for port in self._other_ports(wanted, remove, prune):
             with self._faults.caught():
-                survey.steps.append(self._plan_other(port, remove=prune or port in remove))
-        survey.steps.sort(key=lambda step: step.port)
+                result.steps.append(self._plan_other(port, remove=prune or port in remove))
+        result.steps.sort(key=lambda step: step.port)
         if self._options["state"] == "staged":
-            survey.steps = [_postponed(step) for step in survey.steps]
+            result.steps = [_postponed(step) for step in result.steps]
         else:
-            names = [init_name(step.name) for step in survey.steps if step.action != "keep"]
+            names = [init_name(step.name) for step in result.steps if step.action != "keep"]
             candidates = [self._found[name] for name in names if name in self._found]
-            survey.leftovers = [container for container in candidates if container.belongs_to(INIT_ROLE, self._root)]
-        return survey
+            result.leftovers = [container for container in candidates if container.belongs_to(INIT_ROLE, self._root)]
+        return result
 
     def _observe(self, service: Service) -> Observed:
         container = self._found.get(service.name)
         if container and not container.belongs_to(self._kind.role, self._root):
             self._refuse_another_root(container)
             raise InvalidInput(f"The container {service.name} is not one of ours. Rename or remove it.")
-        answer = service.ask() if container and container.state == "running" else None
+        probe = service.ask() if container and container.state == "running" else None
         original = self.original(service.port)
         if not (container or original):
             service.folder.check_free()
         is_up = container is not None and container.state not in ("created", "exited", "dead")
         holds_port = container is not None and is_up and container.labels.get("port") == str(service.port)
-        holds_port |= (answer is not None and not answer.problem) or (original is not None and original.running)
+        holds_port |= (probe is not None and not probe.problem) or (original is not None and original.running)
         if not holds_port and self._options["state"] != "rolled_back":
             with self._faults.caught():
                 ports.check_free(service.address, service.port)
         stored = service.folder.read_ini(), service.folder.read_record()
-        return Observed(container, *stored, answer, original, service.restart_reasons(), service.work_left())
+        return Observed(container, *stored, probe, original, service.restart_reasons(), service.work_left())
 
     def _refuse_another_root(self, container: Container) -> None:
         if root := container.labels.get("data-root"):
