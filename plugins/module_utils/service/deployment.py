@@ -140,9 +140,8 @@ class Deployment(Runtime[ContainerPlan]):
         from .launch import Launch
 
         seen = plan.seen[step.name]
-        limits = {name: self._options[name] for name in ("timeout", "wait_timeout", "load_timeout")}
         image = self._provided or seen.own_image or Image("", None)
-        Launch(self._engine, self._wanted[step.name], **limits).apply(step, seen, image)
+        Launch(self._engine, self._wanted[step.name], self._options).apply(step, seen, image)
 
     def _remove(self, step: Step, plan: ContainerPlan) -> None:
         from ..docker import pins

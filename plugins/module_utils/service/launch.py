@@ -23,15 +23,11 @@ from .services import Observed, Probe, Service, Step
 
 
 class Launch:
-    def __init__(
-        self, engine: Engine, service: Service, *, timeout: float, wait_timeout: float, load_timeout: float
-    ) -> None:
+    def __init__(self, engine: Engine, service: Service, options: Mapping[str, Any]) -> None:
         self._engine = engine
         self._service = service
         self._folder = service.folder
-        self._timeout = timeout
-        self._wait_timeout = wait_timeout
-        self._load_timeout = load_timeout
+        self._options = options
 
     def apply(self, step: Step, seen: Observed, image: Image) -> None:
         self._folder.create()
@@ -39,23 +35,19 @@ class Launch:
             adoption.finish(self._engine, self._service, seen.record.original)
         if step.action == "roll_back":
             if seen.probe and seen.record.current:
-                _call(self._service.before_replace)
+                self._service.before_replace()
             self._folder.update(current=None)
             self._go_back(seen.original)
             return
         known = seen.record.current
         if known and seen.container and known.container == seen.container.id and step.action in ("none", "start"):
-            self._resume(step, self._as_it_runs(known, seen))
-            return
-        with rolling_back(step.name, self._undo):
-            release = self._go_forward(step, seen, image)
-        self._record_proven(release)
-
-    def _resume(self, step: Step, release: Release) -> None:
-        """It has worked before, so a failure now is no reason to go further back."""
-        if step.action == "start":
-            containers.start(self._engine, step.name, release.container)
-        self._prove(release.container, self._ask_as(release.labels))
+            release = self._as_it_runs(known, seen)  # it has worked, so a failure now is no reason to go further back
+            if step.action == "start":
+                containers.start(self._engine, step.name, release.container)
+            self._prove(release.container, self._ask_as(release.labels))
+        else:
+            with rolling_back(step.name, self._undo):
+                release = self._go_forward(step, seen, image)
         self._record_proven(release)
 
     def _go_forward(self, step: Step, seen: Observed, image: Image) -> Release:
@@ -82,10 +74,11 @@ class Launch:
             record = self._folder.update(current=None, previous=working)
             pins.keep_only(self._engine, service.name, record.image_ids)
         if seen.probe:
-            _call(service.before_replace)
+            service.before_replace()
         data_dirs.prepare(self._folder, service.data_dir)
         self._folder.update(outdated=old.id if old else None)
-        text = service.edit(seen.ini_text or initialize(self._engine, service, self._reference(image), self._timeout))
+        text = seen.ini_text or initialize(self._engine, service, self._reference(image), self._options["timeout"])
+        text = service.edit(text)
         self._folder.ensure_ini(text)
         if old:
             containers.remove(self._engine, old.name, old.id)
@@ -95,9 +88,9 @@ class Launch:
         service = self._service
         if seen.container:
             containers.remove(self._engine, service.name, seen.container.id)
-        adoption.begin(self._engine, service, original, self._load_timeout)
+        adoption.begin(self._engine, service, original, self._options["load_timeout"])
         if containers.state_of(self._engine, original.id) == "running":
-            _call(service.before_replace)
+            service.before_replace()
         adoption.stop(self._engine, service, original)
         text = service.edit(original.ini_text)
         self._folder.write_ini(text)
@@ -118,12 +111,12 @@ class Launch:
     def _create(self, release: Release) -> Release:
         if not self._folder.read_record().is_adopting:  # our data folder may be the original's own
             data_dirs.gather(self._folder, release.data_dir)
-        _call(self._service.before_start)
+        self._service.before_start()
         config = {**release.config, "Image": self._reference(Image(release.image_name, release.image_id))}
         return replace(release, container=containers.create(self._engine, self._service.name, release.labels, config))
 
     def _prove(self, container_id: str, ask: Callable[[], Probe]) -> None:
-        prove(self._engine, self._service, container_id, ask, self._wait_timeout)
+        prove(self._engine, self._service, container_id, ask, self._options["wait_timeout"])
 
     def _record_proven(self, release: Release, *, went_back: bool = False) -> None:
         previous = self._folder.read_record().previous
@@ -133,7 +126,7 @@ class Launch:
         if record.original:
             adoption.finish(self._engine, self._service, record.original)
         pins.keep_only(self._engine, self._service.name, self._folder.read_record().image_ids)
-        _call(self._service.after_proof)
+        self._service.after_proof()
         self._folder.update(proven=release.container)
 
     def _undo(self) -> str | None:
@@ -175,7 +168,7 @@ class Launch:
             port = self._service.port
             ask = self._ask_as({"address": self._service.kind.address_in(original.ini_text), "port": port})
             self._prove(container_id, functools.partial(_even_if_idle, ask))
-            _call(self._service.after_proof)
+            self._service.after_proof()
 
     def _ask_as(self, labels: Mapping[str, Any]) -> Callable[[], Probe]:
         """What failed may have been a change of address or port."""
@@ -183,11 +176,6 @@ class Launch:
         if service.ask_at is None or place == (service.address, service.port):
             return service.ask
         return functools.partial(service.ask_at, *place)
-
-
-def _call(hook: Callable[[], None] | None) -> None:
-    if hook:
-        hook()
 
 
 def _even_if_idle(ask: Callable[[], Probe]) -> Probe:

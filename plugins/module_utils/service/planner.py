@@ -159,7 +159,9 @@ class Planner:
         folder = self._kind.folder(self._root, port)
         if purge:
             data_dirs.check_purge(folder)
-        step = plan_unwanted(name, port, container, remove=remove, purge=purge, pinned=remove and self._pins(port))
+        hca, state = (container.labels.get("hca"), container.state) if container else (None, None)
+        pinned = remove and self._pins(port)
+        step = plan_unwanted(Step(name, port, hca, "none"), state, remove=remove, purge=purge, pinned=pinned)
         return replace(step, warning=folder.why_not_purged()) if remove and self._options["purge_data"] else step
 
 

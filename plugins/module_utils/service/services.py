@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Callable
 
 from ..docker.containers import NAME_PREFIX, Container
@@ -61,9 +61,9 @@ class Service:
     data_dir: str | None = None  # where /data is, if not in its folder
     ask_at: Callable[[str, int], Probe] | None = None  # like ask, at the address and port of an earlier container
     # A hook may run again after a killed run, and reports a failure as a TelemetryError.
-    before_replace: Callable[[], None] | None = None  # while the container that will go (or be adopted) still runs
-    before_start: Callable[[], None] | None = None  # the folder and the ini are there, and no container runs
-    after_proof: Callable[[], None] | None = None  # also after a rollback
+    before_replace: Callable[[], object] = tuple  # while the container that will go (or be adopted) still runs
+    before_start: Callable[[], object] = tuple  # the folder and the ini are there, and no container runs
+    after_proof: Callable[[], object] = tuple  # also after a rollback
     restart_reasons: Callable[[], Sequence[str]] = tuple  # reasons of the kind's own to recreate it
     work_left: Callable[[], Sequence[str]] = tuple  # reasons to run after_proof though the container stays
 
@@ -95,7 +95,7 @@ class Service:
             **({"hca": self.hca} if self.hca else {}),
             **elsewhere,
             "ini-digest": ini_digest(ini_text),
-            "options-digest": _digest({**self.host_config, **elsewhere}),
+            "options-digest": digest({**self.host_config, **elsewhere}),
         }
 
 
@@ -183,12 +183,16 @@ def plan(service: Service, seen: Observed, image: Image) -> Step:
     if seen.work_left:
         return step("none", *seen.work_left)
     proven = seen.record.proven == container.id and not (seen.record.is_replacing or seen.record.original)
-    if seen.probe.problem is None:
-        return step("none", prove=not proven)
-    if seen.probe.idle and proven:
-        warning = f"{service.name} replies without samples and was left alone: UTM may have paused it."
-        return step("none", seen.probe.problem, prove=False, warning=warning)
-    return step("none", seen.probe.problem)
+    return after_probe(step("none"), seen.probe, proven=proven)
+
+
+def after_probe(step: Step, probe: Probe, *, proven: bool) -> Step:
+    """For a service that runs as it is wanted: whether to wait for it."""
+    if probe.problem is None:
+        return replace(step, prove=not proven)
+    paused = probe.idle and proven
+    warning = f"{step.name} replies without samples and was left alone: UTM may have paused it." if paused else None
+    return replace(step, reasons=(*step.reasons, probe.problem), prove=not paused, warning=warning)
 
 
 def _plan_adoption(service: Service, original: Original, image: Image) -> Step:
@@ -227,15 +231,13 @@ def plan_rollback(service: Service, seen: Observed) -> Step:
     return Step(service.name, service.port, hca, "roll_back", reasons, True, before=before, after=after)
 
 
-def plan_unwanted(
-    name: str, port: int, container: Container | None, *, remove: bool, purge: bool, pinned: bool = False
-) -> Step:
-    hca = container.labels.get("hca") if container else None
+def plan_unwanted(step: Step, state: str | None, *, remove: bool, purge: bool, pinned: bool = False) -> Step:
+    """`step` names the service and does nothing. `state` is None for one that is not there."""
     if not remove:
-        return Step(name, port, hca, "keep", ["it is not listed, and prune is off"])
+        return replace(step, action="keep", reasons=["it is not listed, and prune is off"]) if state else step
     before, after, reasons = {}, {}, []
-    if container:
-        before["state"], after["state"] = container.state, "absent"
+    if state:
+        before["state"], after["state"] = state, "absent"
         reasons.append("it is not wanted")
     elif pinned:
         before["images"], after["images"] = "pinned", "released"
@@ -243,7 +245,9 @@ def plan_unwanted(
     if purge:
         before["data"], after["data"] = "present", "absent"
         reasons.append("its data is to be purged")
-    return Step(name, port, hca, "remove" if reasons else "none", reasons, purge=purge, before=before, after=after)
+    return replace(
+        step, action="remove" if reasons else "none", reasons=reasons, purge=purge, before=before, after=after
+    )
 
 
 def recreated(reasons: Sequence[str]) -> str:
@@ -273,8 +277,8 @@ def wrong_root(name: str, real: str, given: str) -> str:
 
 
 def ini_digest(text: str) -> str:
-    return _digest(ini.values(text))
+    return digest(ini.values(text))
 
 
-def _digest(value: Mapping[str, Any]) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -173,7 +173,8 @@ def test_an_old_sdk_with_new_requests_on_python_3_9(host):
     for package in ("docker", "websocket", "six.py", "urllib3"):
         (folder / package).symlink_to(f"/usr/lib/python3/dist-packages/{package}")
     script = (
-        "import docker, requests; from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import engine;"
+        "import docker, requests;"
+        "from ansible_collections.aifabric.telemetry.plugins.module_utils.docker import engine;"
         "print(docker.__version__, requests.__version__, engine.Engine(None, 10).api.version()['Arch'])"
     )
     environment = {"PYTHONPATH": f"/tmp/old-sdk:{ROOT}/build/collections"}

@@ -11,14 +11,14 @@ from ...host import copies, disk, ports
 from ...service import data_dirs, folders
 from ...service.faults import concurrently
 from ...service.loop import Failures, HostPlan, Runtime
-from ...service.services import Step, wrong_root
+from ...service.services import Step, plan_unwanted, wrong_root
 from ..ti import elsewhere, preflight
 from ..ti.instances import TI, port_faults
 from . import processes as bringup_processes
 from . import wanted as bringup_input
 from .instance import Instance
 from .package import Package, PackageStore
-from .plan import Observed, WantedInstance, name_of, plan_rollback, plan_unwanted
+from .plan import Observed, WantedInstance, name_of, plan_rollback
 from .plan import plan as plan_instance
 
 PACKAGE, ALL_PACKAGES = "package", "packages"  # in a plan and its diff: one to unpack, and all to purge
@@ -122,12 +122,7 @@ class Bringup(Runtime[HostPlan]):
         if self._state == "staged":
             plan.steps = [Step(step.name, step.port, step.hca, "none") for step in plan.steps]
         purged = {step.port for step in plan.steps if step.purge}
-        if (
-            self._state == "absent"
-            and self._options["purge_data"]
-            and stored <= purged
-            and self._store.needs_purge()
-        ):
+        if self._state == "absent" and self._options["purge_data"] and stored <= purged and self._store.needs_purge():
             plan.shared[ALL_PACKAGES] = "present", "absent"
         return plan
 
@@ -157,7 +152,11 @@ class Bringup(Runtime[HostPlan]):
         purge = remove and self._options["purge_data"] and instance.folder.is_ours
         if purge:
             data_dirs.check_purge(instance.folder)
-        step = plan_unwanted(port, instance.observe(present=False), remove=remove, purge=purge)
+        seen = instance.observe(present=False)
+        current = seen.history.current
+        state = "present" if current or seen.processes or seen.unit_differs else None
+        step = Step(instance.name, port, current.hca if current else None, "none")
+        step = plan_unwanted(step, state, remove=remove, purge=purge)
         is_asked = remove and self._options["purge_data"]
         return replace(step, warning=instance.folder.why_not_purged()) if is_asked else step
 
@@ -193,9 +192,7 @@ class Bringup(Runtime[HostPlan]):
         if ALL_PACKAGES in plan.shared:
             self._store.purge()
         elif any(step.action == "recreate" and "package" in step.after for step in plan.steps):
-            histories = [
-                self._instance(port).history() for port in folders.numbered_folders(self._store.path.parent)
-            ]
+            histories = [self._instance(port).history() for port in folders.numbered_folders(self._store.path.parent)]
             self._store.keep_only({revision.package for history in histories for revision in history.revisions})
 
     def _report(self, plan: HostPlan, failures: Failures) -> dict[str, Any]:

@@ -17,13 +17,13 @@ from ...errors import NotYet, TelemetryError
 from ...host import removal, units
 from ...service import data_dirs, folders, ini
 from ...service.loop import rolling_back
-from ...service.services import Step
+from ...service.services import Step, digest
 from ...waiting import wait_for
 from ..ti.instances import TI, fill
 from ..ti.samples import ask_for_samples
 from . import processes
 from .package import PackageStore
-from .plan import INI_HOME, History, Observed, Revision, WantedInstance, digest, name_of
+from .plan import INI_HOME, History, Observed, Revision, WantedInstance, name_of
 
 SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"  # systemd's
 LOG_LINES = 15

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...service import ini
-from ...service.services import Probe, Step, recreated
+from ...service.services import Probe, Step, after_probe, digest, recreated
 
 INI_HOME = "ibdiagnet"
 
@@ -70,10 +68,6 @@ def name_of(port: int) -> str:
     return f"aifabric-bringup-{port}"
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
 def digests(settings: Sequence[ini.Setting]) -> dict[str, str]:
     return {".".join(filter(None, (each.section, each.key))): digest(str(each.value)) for each in settings}
 
@@ -119,13 +113,7 @@ def _keep_running(port: int, hca: str, seen: Observed) -> Step:
     if seen.unit_differs:
         units = {"unit": "missing or outdated"}, {"unit": "enabled"}
         step = replace(step, action="enable", reasons=["its unit differs"], before=units[0], after=units[1])
-    proven = seen.history.proven and not seen.history.returning
-    if seen.probe.problem is None:
-        return replace(step, prove=not proven)
-    step = replace(step, reasons=[*step.reasons, seen.probe.problem])
-    if seen.probe.idle and proven:
-        return replace(step, warning=f"{step.name} replies without samples and was left alone: UTM may have paused it.")
-    return replace(step, prove=True)
+    return after_probe(step, seen.probe, proven=seen.history.proven and not seen.history.returning)
 
 
 def plan_rollback(port: int, seen: Observed) -> Step:
@@ -137,17 +125,3 @@ def plan_rollback(port: int, seen: Observed) -> Step:
     if current and seen.history.returning:
         return _keep_running(port, current.hca, seen)
     return Step(name_of(port), port, current.hca if current else None, "none")
-
-
-def plan_unwanted(port: int, seen: Observed, *, remove: bool, purge: bool) -> Step:
-    current = seen.history.current
-    step = Step(name_of(port), port, current.hca if current else None, "none")
-    exists = bool(current or seen.processes or seen.unit_differs)
-    if not remove:
-        return replace(step, action="keep", reasons=["it is not listed, and prune is off"]) if exists else step
-    going = {"state": "it is not wanted"} if exists else {}
-    if purge:
-        going["data"] = "its data is to be purged"
-    before, after = dict.fromkeys(going, "present"), dict.fromkeys(going, "absent")
-    action = "remove" if going else "none"
-    return replace(step, action=action, reasons=list(going.values()), purge=purge, before=before, after=after)
