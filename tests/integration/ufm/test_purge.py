@@ -21,7 +21,7 @@ for module in {MODULES}:
 MOUNTED_AFTER_THE_CHECK = f"""
 from pathlib import Path
 from tests import conftest
-from ansible_collections.aifabric.telemetry.plugins.module_utils.ufm import removal
+from ansible_collections.aifabric.telemetry.plugins.module_utils.host import removal
 removal.check = lambda *_: None
 removal.remove(Path("{DATA_ROOT}"), "ti/8123")
 """
