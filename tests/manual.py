@@ -5,7 +5,7 @@ import re
 from tests.lab.core import ROOT
 
 README, DOCS = ROOT / "README.md", ROOT / "docs"
-QUICK_START = DOCS / "quick-start.md"
+SITES = [DOCS / name for name in ("slurm.md", "kubernetes.md", "netris.md")]
 PAGES = [README, *sorted(DOCS.rglob("*.md"))]
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 

@@ -8,6 +8,7 @@ breaking_changes:
     Give exporters the new ``dcgm-metrics.csv`` before you upgrade them, with its line ``DCGM_EXP_CLOCK_EVENTS_COUNT`` turned on from
     release 3.3.5. Queries of your own on the old field must move to that one.
 minor_changes:
+  - An export's ``.aifabric-export.json`` has format 2, which adds its ``settings``. The next export migrates one of format 1.
   - The GPU rules and dashboard read the names and units of dcgm-exporter 3.3 to 4.9, also mixed in one fleet.
   - The advice on DCGM's field list fits the exporter's release, and follows a list that its configuration file names.
   - The module monitoring_export returns ``prometheus_version``.

@@ -2,7 +2,6 @@
 minor_changes:
   - Hostlists may be a spreadsheet's rows, with commas, semicolons, tabs or spaces, below a title or a header, and may hold
     Slurm lists such as ``c101-007,c102-[011-012]``.
-  - The filter ``answer`` has the kinds ``secret``, ``mapping`` and ``mappings``, and its kind ``hosts`` expands Slurm ranges.
   - "``awx/configuration.yml`` has a place for the project's branch, the rollout's slices, and Git and registry credentials."
 bugfixes:
   - AWX - every launch syncs the project and the inventory, so a host that was committed arrives, also straight after a load.

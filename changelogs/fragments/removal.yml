@@ -1,6 +1,7 @@
 ---
 minor_changes:
-  - A name in ``ufm_telemetry_retired_hosts`` that matches nothing is reported at the end of the run, with similar names.
+  - A name in ``ufm_telemetry_retired_hosts`` that matches nothing is reported at the end of the run, with similar names. The
+    variable takes Slurm ranges.
   - "``utm_server`` has ``keep_with_members``. ``utm_members`` returns ``removed`` and ``matched_hosts``, and ``monitoring_content``
     returns ``removed_ti_hosts``."
 bugfixes:

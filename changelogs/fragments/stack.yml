@@ -35,4 +35,4 @@ bugfixes:
   - A release of chart 70.4.1 can be upgraded to a current chart, which failed on the claim template of Grafana.
   - Dashboards land in their folder in the Grafana that the collection installs.
   - A password rotation needs no shell in Grafana's image, and the next run frees an earlier rotation of it.
-  - A blank or null answer means unset for every ``monitoring_*`` variable.
+  - A blank or null means unset for every ``monitoring_*`` variable.

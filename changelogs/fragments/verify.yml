@@ -22,4 +22,5 @@ minor_changes:
   - The module monitoring_info can examine exporters, the alerts on the monitoring, and Alertmanager's routes.
   - The module ufm_telemetry_info returns the samples' age, full disks, unlisted TIs, and the states that an unfinished run left pending.
 bugfixes:
-  - A run that can reach none of its hosts ends with a summary. ``site`` writes its report also when no host is left.
+  - Every run ends with a summary, also when all its hosts are lost. The last one to be lost counts as failed, not as unreachable.
+    ``site`` writes its report also when no host is left.

@@ -10,6 +10,9 @@ options:
         C(kubectl) reads it. Also read from E(K8S_AUTH_KUBECONFIG).
       - Without it, and without O(host) and credentials, E(KUBECONFIG), C(~/.kube/config) and the pod's service
         account are tried in turn.
+      - An C(exec) plugin must be installed where the task runs, and has no terminal, so log in first.
+      - Unlike C(kubectl), this ignores a context's namespace, follows no redirect, never falls back to
+        C(localhost:8080), and refuses keys that OpenSSL finds too weak. A user with no credentials is anonymous.
     type: raw
   context:
     description: The kubeconfig's context. Also read from E(K8S_AUTH_CONTEXT).

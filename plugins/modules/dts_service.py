@@ -58,6 +58,27 @@ options:
     default: 300
 notes:
   - Check mode has the API server rehearse the patch as a dry run, which takes the right to patch.
+  - >-
+    Each patch carries the C(resourceVersion) that was read, so a concurrent edit stays. One configuration that
+    several DPUDeployments share gets one patch, which reaches them all.
+  - >-
+    The annotation C(aifabric.telemetry/added-port) names the outermost part that was added: C(port), C(configPorts)
+    or C(serviceConfiguration). Until the second write, C(aifabric.telemetry/apply-node-effect) holds your value,
+    C(true) or C(unset), and C(aifabric.telemetry/stale-versions) lists the generated DPUServices that had the port
+    before DPF gave it to them. Removal leaves none of them.
+  - >-
+    It also refuses other ports whose immutable C(serviceType) is C(NodePort) or C(ClusterIP), the Helm value
+    C(exposedPorts.ports.httpserverport) set to false, another port with the same number, an ambiguous O(name), a
+    paused DPUService, and a rollout whose older revision the change would bring back.
+  - >-
+    An C(httpserverport) that is already a C(NodePort) or C(ClusterIP) is left alone, with a warning. EndpointSlices
+    list its DPUs, and DNS does not.
+  - >-
+    After a write it waits for C(ConfigPortsReconciled) and C(ApplicationsReady). With nothing to write, a false
+    C(ApplicationsReady), as one dead DPU causes, is only a warning.
+  - >-
+    It needs C(list) on C(dpudeployments), C(dpuservices), C(dpuserviceconfigurations), C(dpuservicetemplates),
+    C(services) and C(endpointslices), and C(patch) on the object that it changes.
 seealso:
   - module: aifabric.telemetry.dts_info
 """

@@ -140,6 +140,38 @@ options:
       - Check mode and removals do not wait.
     type: float
     default: 600
+notes:
+  - >-
+    The jobs are named C(<release>-dts-metrics), C(<release>-ufm-telemetry) and
+    C(<release>-exporter-<name>.<namespace>.<service>), rules C(<release>-rules-*) and dashboards
+    C(<release>-dashboard-*). The annotation C(aifabric.telemetry/rule-settings) keeps the thresholds and alert
+    labels. To feed two Prometheus objects of one cluster, give each its own release name.
+  - >-
+    By default the objects go in the first namespace that Prometheus selects, of its own, the stack's and
+    C(dpf-operator-system). When its selectors change, the next run moves them.
+  - >-
+    DTS's targets have the labels C(dpu_instance), C(dpu) and C(host_node), and the TIs' have C(ti_host) and
+    C(ti_hca). The TI settings apply to the whole job. Under a ServiceMonitor the TIs are endpoints of the Service
+    C(ufm-telemetry-<release>), where one without an IPv4 address shows as C(192.0.2.1), which is never scraped.
+  - >-
+    A Prometheus that takes only ServiceMonitors needs C(spec.serviceDiscoveryRole) set to C(EndpointSlice) where DPF
+    writes only those, as it does up to about v25.7. On OpenShift, rules get the label
+    C(openshift.io/prometheus-rule-evaluation-scope).
+  - >-
+    SRV discovery needs a run after each new service suffix, and one DNS reply holds about 550 DPUs. A service that
+    does not fit is refused, but one that outgrows the limit after the run loses all its targets.
+  - >-
+    A DTS counts as scraped already when another job has targets for all its DPUs, and not all of them are down.
+  - >-
+    Exporters are found by the usual labels of their Services, and scraped over HTTP by the jobs C(aifabric-dcgm),
+    C(aifabric-spiderpool) and C(aifabric-node-exporter). The last keeps only C(node_infiniband_*),
+    C(node_uname_info), and ethtool's pause and discard counters. Targets get the label C(node).
+  - >-
+    An exporter counts as scraped already when a selected ServiceMonitor or PodMonitor covers its port, or Prometheus
+    has an active target for its pods. If another job is missed, leave the exporter out of O(exporters).
+  - >-
+    Grafana is not asked whether it shows the dashboards. With no sidecar the task warns, and labels them
+    C(grafana_dashboard=1).
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.k8s

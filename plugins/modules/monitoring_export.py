@@ -12,6 +12,19 @@ description:
   - Lists its files in C(.aifabric-export.json). It replaces or removes only those.
   - An option that is not given stays as the folder's last export had it. The defaults named here are a new folder's.
     An empty value, such as V({}), takes the earlier one away.
+notes:
+  - >-
+    Your own rules and dashboards are written as C(own-NAME). Everyone can read what an export makes, whatever the
+    umask.
+  - >-
+    Static targets go in the jobs C(aifabric-dcgm), C(aifabric-node-exporter) and C(dts-metrics), which scrape every
+    30 s. TIs go in C(ufm-telemetry). No host is asked, so an HCA given as C(auto) is labelled so.
+  - >-
+    A run replaces only its own hosts' TI targets, so several runs may share a folder. To drop all, delete
+    C(prometheus/scrape.yml).
+  - >-
+    Jobs for Prometheus 3 have C(fallback_scrape_protocol), for a reply with no content type. Prometheus 2 refuses
+    that key.
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.bundle

@@ -78,6 +78,46 @@ options:
     default: 600
 requirements:
   - Helm 3.13 or later, or Helm 4
+notes:
+  - >-
+    Before Helm runs, it refuses a missing storage class, a workload that no node allows, and a memory request that no
+    such node can hold. It does not consider free CPU and memory, pod affinity, a volume's zone or an autoscaler.
+  - >-
+    The estimate of series assumes 15,000 for the stack, 5,000 a node, 305 a DPU and 30 an InfiniBand port. A site
+    with TIs counts 48 ports for each node or TI host, and at least 2,000. Memory is twice the sum of 39 MiB and 2,272
+    bytes a series. The request is that, rounded up to a power of two from 1 GiB, and the limit is at least twice the
+    request and 4 GiB. C(resources) in O(values) replace ours.
+  - >-
+    A C(retentionSize) in O(values) may be up to 85% of the volume. On C(local-path), the first volume takes at most
+    half of the node's disk. A new size restarts Prometheus and Alertmanager. Where storage expands only offline,
+    restart the pod and run again.
+  - >-
+    To scrape the control plane, set C(enabled) under the values C(kubeProxy), C(kubeScheduler),
+    C(kubeControllerManager) or C(kubeEtcd). The API server's series are chosen by
+    C(kubeApiServer.serviceMonitor.metricRelabelings), and its rules by C(defaultRules.rules). Node ports, where asked
+    for, are 30090 for Prometheus and 30903 for Alertmanager.
+  - >-
+    After a password rotation, Grafana resets its password at every start, with a shell from C(busybox:1.31.1) that a
+    mirror must hold. Until the new pod is ready, the Secret also holds C(admin-password-before-N). Rotation is
+    refused if O(values) give Grafana its own login or C(command).
+  - >-
+    C(Watchdog) and C(InfoInhibitor) go to no receiver. For other routing, set C(alertmanager.config) in O(values) in
+    place of O(alert_receivers).
+  - >-
+    CRDs are compared by C(operator.prometheus.io/version). One without a plain version, or one that belongs to
+    another operator, is left with a warning. A rollback covers the release alone, so newer CRDs, grown claims and
+    changed Secrets stay.
+  - >-
+    For an OCI registry, run C(helm registry login) first. For a repository that needs a password, fetch the archive
+    with C(helm pull). A version that is published again goes unnoticed.
+  - >-
+    Each revision has the labels C(app.kubernetes.io/managed-by), C(aifabric.telemetry/chart-digest),
+    C(aifabric.telemetry/helm-timeout) and C(aifabric.telemetry/attempt). The value C(aifabric.given) lists the keys
+    that came from O(values). Removal notes the retention on the claims, as C(aifabric.telemetry/retention), for the
+    next install.
+  - >-
+    A stuck release's age is measured against the controller's clock, which must be within a few minutes of the API
+    server's.
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.k8s

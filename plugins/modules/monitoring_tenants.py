@@ -46,6 +46,10 @@ options:
     description: Seconds to wait for the stack, and then for Prometheus to load. Check mode and removals do not wait.
     type: float
     default: 600
+notes:
+  - >-
+    The PrometheusRules are named C(<release>-tenants-<source>-...), and each holds up to 200 kB. When a large mapping
+    changes the number of the operator's ConfigMaps, it may restart Prometheus. An export has no mapping.
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.k8s

@@ -97,6 +97,11 @@ options:
 notes:
   - L3VPN and VLAN-aware V-Nets are refused, since the form of their members is not public.
   - Netris has no lock. An edit by someone else in the instant between the last read and the write is lost.
+  - >-
+    A V-Net that has one port on several VLANs is refused too. A tagged VF may share V-Nets of one tenant, so between
+    those only C(absent) moves it.
+  - >-
+    Netris does not document the form of labels for VFs, so prefer O(ports).
 """
 
 EXAMPLES = r"""

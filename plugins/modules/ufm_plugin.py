@@ -13,6 +13,20 @@ description:
   - The next run completes an interrupted one.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers (!UNKNOWN)
+notes:
+  - >-
+    A password goes to C(/ufmRest), and a token to C(/ufmRestV3). No redirect is followed. Settings are written in
+    C(/opt/ufm/files/conf/plugins/utm/), and a key that the present ini lacks is refused, so upgrade before you set a
+    new one.
+  - >-
+    A new tag is applied with C(/opt/ufm/scripts/manage_ufm_plugins.sh upgrade), because UFM's REST guide has no call
+    for it, and removing a plugin deletes its data. A rollback does not undo what the image's own upgrade script did
+    to other files.
+  - >-
+    New content under the tag in use, such as C(latest), is refused, since there would be nothing to go back to.
+  - >-
+    During a change, the members, tag and ini are noted in C(ufm-plugin/utm/) under the data root. That does not
+    follow an HA failover.
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.ufm_host

@@ -15,6 +15,25 @@ description:
     purge. The defaults that are named below are for new TIs.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers (!UNKNOWN)
+notes:
+  - >-
+    The host needs Supervisor and Python's venv, which on RHEL come from EPEL. O(data_root) may hold only letters,
+    digits and C(/ _ . - + @), and must not be mounted with C(noexec).
+  - >-
+    The package's C(run_bringup.sh) stops collecting after 24 hours, so the unit C(aifabric-bringup-PORT-ID.service)
+    uses its unattended mode: C(initialize_telemetry.sh), and then C(supervisord). It first waits for the HCA to be
+    active.
+  - >-
+    Packages are unpacked in C(bringup/packages/DIGEST). C(bringup/PORT) holds C(data), the current and previous
+    set-up in C(revisions/N), and C(history.json), which says which one is current and whether it has served samples.
+  - >-
+    The next run replaces an ini that was edited by hand. Only processes with the TI's C(AIFABRIC_BRINGUP) mark in
+    their environment are ever stopped.
+  - >-
+    A package is refused before it is copied if it is corrupt, is for another architecture, has paths that lead out of
+    its folder, or has more than 500,000 files.
+  - >-
+    To move a port over from one of our containers, remove the container first. Its data stays in C(ti/PORT).
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.preflight

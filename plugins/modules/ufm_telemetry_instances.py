@@ -15,6 +15,45 @@ description:
   - An option that is not given leaves an existing TI as it is. The defaults that are named below are for new TIs.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers (!UNKNOWN)
+notes:
+  - >-
+    Each container has labels that start with C(aifabric.telemetry.): C(role), C(data-root), C(data-dir), C(address),
+    C(port), C(hca), C(ini-digest) and C(options-digest). Its present and previous images are tagged
+    C(localhost/aifabric-pinned/CONTAINER:ID). Under Docker's C(userns-remap) it runs with C(--userns=host), because
+    no other container gets the host's network.
+  - >-
+    Folders have mode 0700. C(state.json) has format 1 and mode 0600, and the next run finishes an interrupted one
+    from it. A new TI keeps its data for 7 days, by the ini's C(retention_age). It takes over an existing folder only
+    by adoption, or if that holds nothing but C(config) and C(data), as after a restore.
+  - >-
+    In O(common_data_dir), a TI's data is in C(HOSTNAME-PORT/data). A purge deletes it only where both C(state.json)
+    and the C(owner) file beside it say that it is this TI's. A move checks for room before the TI stops.
+  - >-
+    The unit C(aifabric-containers-ID.service) runs a script in C(/usr/local/libexec), which waits 300 s for the
+    engine and C(/dev/infiniband/umad*), and is started again without end. It is needed because Docker does not retry
+    a container whose device was missing at boot. A run overwrites edits of the unit, so use a drop-in. Without root
+    it cannot be written, and the run warns.
+  - >-
+    An archive needs room in C(ansible_remote_tmp), and for twice its unpacked size in the engine's store. It may
+    unpack to 256 MiB plus 100 times its size, at most 128 GiB, and hold 20,000 files. An ini may have 1 MiB and
+    10,000 lines.
+  - >-
+    Port 9100 is refused on a BlueField and wherever DTS is installed, even while it is free. A BlueField is known by
+    C(/etc/mlnx-release) or C(/sys/bus/platform/devices/MLNXBF*), and DTS by C(/opt/mellanox/doca/services/telemetry)
+    or C(/etc/kubelet.d/doca_telemetry_standalone.yaml).
+  - >-
+    Adoption knows a TI by the port in C(plugin_env_PROMETHEUS_ENDPOINT) of its ini. It copies the folders while the
+    original runs, stops it, copies what changed, proves our container, and removes the original. After a killed run
+    the next one completes it, or O(state=rolled_back) puts the original back. A completed adoption cannot be rolled
+    back.
+  - >-
+    An adopted TI keeps its image, ini, retention, other mounts and environment, while its command, devices and limits
+    become this module's. Unmounted data is saved as C(adopted-data.tar), and that of an earlier container of ours
+    moves to C(data-before-adoption). TIs that shared a folder each get a copy of all of it. A folder that is already
+    in our place is used as it is, and a purge then deletes it.
+  - >-
+    Adoption refuses several matches of which none runs, a container with C(--rm) whose data is in an unnamed volume,
+    and more data than the disk has room for.
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker

@@ -11,6 +11,18 @@ description:
   - Reads C(/status) from a UFM Telemetry Manager (UTM), and judges whether its managed TIs collect the whole fabric.
   - NVIDIA publishes the columns of UTM's status table, but not the reply's keys. Each figure is found by the words of
     its key, and is null where the reply has none. O(status_query) can supply any of them under the name returned here.
+notes:
+  - >-
+    Coverage adds up the new, unchanged and switch ports of a group's running managed TIs, and compares that with the
+    highest count of enabled ports that they report. It rests on counts, because UTM does not say which ports each TI
+    has.
+  - >-
+    A group is V(full) when the sum equals the enabled ports or one TI collects them all, V(partial) when the sum is
+    lower, and V(none) when it is 0. It is V(unknown) when a figure is missing, or shares overlap so that the sum
+    could hide a gap.
+  - >-
+    UTM's column C(0+35/-) is read as 0 new, 35 unchanged and no switch ports, and a time without a unit as seconds. A
+    reply may have 16 MiB and 500,000 values.
 extends_documentation_fragment:
   - aifabric.telemetry.utm
   - aifabric.telemetry.attributes.info

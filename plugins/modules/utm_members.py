@@ -11,6 +11,14 @@ description:
   - Adds, pauses, resumes and removes members of a UFM Telemetry Manager (UTM), and waits until its status shows them
     as asked.
   - Check mode only reads C(/status).
+notes:
+  - >-
+    UTM changes state on GET, so a proxy must neither cache nor repeat requests.
+  - >-
+    A restart can undo a call that UTM accepted, so one that shows no effect after 30 s, or half the wait, is sent
+    once more.
+  - >-
+    An unmanaged TI samples by itself. UTM only watches it, under the group C(Unmanaged), and cannot pause it.
 extends_documentation_fragment:
   - aifabric.telemetry.utm
   - aifabric.telemetry.attributes

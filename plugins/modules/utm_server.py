@@ -19,6 +19,16 @@ description:
   - O(adopt=true) takes over a UTM that the vendor's script or a person started, with its ini, data and members.
 version_added: 0.1.0
 author: The aifabric.telemetry maintainers (!UNKNOWN)
+notes:
+  - >-
+    Any write to C(utm_config.ini) restarts UTM, so only differing settings are written. The saved members are in
+    C(utm/members.json), of format 1. They are read on UTM's host, so O(status_query) needs C(python3-jmespath) there.
+  - >-
+    For Distributed Telemetry, the switch image is staged as C(telem_files/switch-telemetry_VERSION.tar.gz), and must
+    be tagged C(switch-telemetry:VERSION). UTM scans that folder only when it starts, so a new file restarts it.
+  - >-
+    Staged switch images are never deleted or rolled back. NVIDIA does not say which of several UTM takes, so the task
+    warns of others. To turn Distributed Telemetry off, set C(dt_enable) to 0 in O(settings).
 extends_documentation_fragment:
   - aifabric.telemetry.attributes
   - aifabric.telemetry.docker

@@ -1,4 +1,4 @@
-# The benchmarks of docs/performance.md. They are not part of `make test`. ARGS=--help lists the options of each.
+# The benchmarks of README.md. They are not part of `make test`. ARGS=--help lists the options of each.
 .PHONY: bench bench-growth
 
 BENCH_TOOLS := $(LAB_TOOLS) $(TOOLS)/community/done

@@ -1,4 +1,4 @@
-"""Time and peak memory at a usual size and at ten times it. docs/performance.md has the method.
+"""Time and peak memory at a usual size and at ten times it. README.md has the method.
 
 Prints Markdown, and fails beyond a limit. After each measurement, build/bench-growth.json has the figures so far.
 """

@@ -1,4 +1,4 @@
-"""What a fleet would take in AWX slices, from the controller's cost at two sizes. docs/performance.md explains it."""
+"""What a fleet would take in AWX slices, from the controller's cost at two sizes. README.md explains it."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The real Prometheus's memory for each series and disk for each sample, and the table of docs/sizing.md.
+"""The real Prometheus's memory for each series and disk for each sample, and the table of README.md.
 
     tests/lab/lab run --parts none -- tests/setup/with-tools python -m tests.benchmarks.sizing
 

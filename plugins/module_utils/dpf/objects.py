@@ -18,7 +18,7 @@ PORT_NAME = "httpserverport"  # the chart's name for the port; DPF accepts any o
 HEADLESS = "None"
 VERSION = "svc.dpu.nvidia.com/dpuservice-version"
 
-# Our annotations, on the object that we patch. Later releases must read them; docs/dts.md describes their values.
+# Our annotations, on the object that we patch. Later releases must read them; dts_service's notes give their values.
 ADDED = "aifabric.telemetry/added-port"
 SAVED_POLICY = "aifabric.telemetry/apply-node-effect"
 STALE_VERSIONS = "aifabric.telemetry/stale-versions"

@@ -5,6 +5,13 @@ argument_specs:
     description: >-
       It judges what the other roles have seen on the hosts, so run it through the playbook C(verify), or through the
       entry point C(verify) of the roles C(ufm_telemetry) and C(netris_dpu).
+      C(health.json) has C(format), which is 1, C(generated_at), C(verdict), C(headline), C(partial), C(caveats), C(faults),
+      C(unknown), C(alerts), C(hosts), C(dpus), C(exporters), C(unlisted), C(utm), C(services), C(places) and C(plots).
+      Each link is C(ok), C(fault), C(unknown) or C(paused). One cause is one fault, whose C(affects) lists all that it hits, and
+      whose C(command) mends it or shows more. The stat C(telemetry_health) has the verdict, C(counts) and up to 20 entries of each list.
+      A slice also sets C(telemetry_health_HOST), and a run that is not healthy sets C(telemetry_unhealthy).
+      While some of a group's TIs do not run, its coverage must reach 90% of the running TIs' shares, and 45% of the fabric.
+      C(verify) waits up to 60 s for that. DNS is checked where C(dts_nameserver) or C(dts_dns_host) is set, for services of up to 500 DPUs.
 
   # No entry point: Ansible would check these itself, and refuse a blank. See plugins/plugin_utils/settings.
   variables:

@@ -1,4 +1,4 @@
-"""Times one deployment made in several ways on one lab. docs/performance.md has the method.
+"""Times one deployment made in several ways on one lab. tests/benchmarks/README.md has the method.
 
 Prints Markdown. After each run, build/bench.json has the medians so far, and build/bench-runs.json every timing.
 """

@@ -18,7 +18,8 @@ from tests.lab.core import ROOT, eventually
 from tests.lab.hosts import all_hosts
 from tests.lab.monitoring import Monitoring
 
-README, QUICK_STARTS = manual.commands(manual.README), manual.commands(manual.QUICK_START)
+README = manual.commands(manual.README)
+QUICK_STARTS = {heading: script for page in manual.SITES for heading, script in manual.commands(page).items()}
 ONE_EACH = ["gpu01:8123", "gpu02:8123", "gpu03:8123"]
 # The examples that no quick start deploys, and the hosts that their plan changes.
 PLANNED_ONLY = {
@@ -90,7 +91,7 @@ def scrapes_every_dpu(lab):
 
 def test_no_command_or_example_is_left_out():
     assert set(README) == {"Install", "Run", "Build and test"}
-    assert set(QUICK_STARTS) == {"InfiniBand", "UFM plugin", "DPF", "Netris", "Slurm", "Everything"}
+    assert set(QUICK_STARTS) == {"Deploy the collectors", "Or run UTM inside UFM", "Deploy", "Register the DPUs", "Export the monitoring files", "Add InfiniBand and Netris"}
     started = re.findall(r"-i inventory/(\S+)", "".join(QUICK_STARTS.values()))
     assert {*started, *PLANNED_ONLY} == {path.name for path in (ROOT / "inventory").iterdir()}
 
@@ -110,7 +111,7 @@ def test_readme(user, hosts):
 
 
 def test_infiniband(user, hosts):
-    user.types(QUICK_STARTS["InfiniBand"])
+    user.types(QUICK_STARTS["Deploy the collectors"])
     assert observe.members() == dict.fromkeys(inventory.TIS, "Running")
     assert all(map(observe.serves, inventory.TIS))
 
@@ -118,7 +119,7 @@ def test_infiniband(user, hosts):
 def test_ufm_plugin(user, hosts):
     with ufm.running_ufm(hosts[0]) as server, requests.Session() as session:
         shutil.copy(server.ca_cert, user.home / "ufm-ca.pem")
-        user.types(QUICK_STARTS["UFM plugin"], answer=ufm.PASSWORD)
+        user.types(QUICK_STARTS["Or run UTM inside UFM"], answer=ufm.PASSWORD)
         session.trust_env, session.auth, session.verify = False, (ufm.USERNAME, ufm.PASSWORD), str(server.ca_cert)
         status = session.get(f"{server.url}/ufmRest/plugin/utm/status", timeout=30).text
     assert [ti for ti in ONE_EACH if ti in status] == ONE_EACH
@@ -126,7 +127,7 @@ def test_ufm_plugin(user, hosts):
 
 
 def test_dpf(user, lab):
-    output = user.types(QUICK_STARTS["DPF"]).output
+    output = user.types(QUICK_STARTS["Deploy"]).output
     assert scrapes_every_dpu(lab)
     secret = Monitoring(lab).api.get(
         "/api/v1/namespaces/kube-prometheus-stack/secrets/kube-prometheus-stack-grafana-admin"
@@ -136,19 +137,19 @@ def test_dpf(user, lab):
 
 
 def test_netris(user, netris):
-    user.types(QUICK_STARTS["Netris"], answer=standin.PASSWORD, NETRIS_CA_CERT=netris.ca_cert)
+    user.types(QUICK_STARTS["Register the DPUs"], answer=standin.PASSWORD, NETRIS_CA_CERT=netris.ca_cert)
     assert set(netris.controller.members("north-south")) == {"pf0vf0-dpu1@gpu01", "pf0vf0-dpu1@gpu02"}
 
 
 def test_slurm(user):
-    user.types(QUICK_STARTS["Slurm"])
+    user.types(QUICK_STARTS["Export the monitoring files"])
     jobs = (user.home / "monitoring/prometheus/scrape.yml").read_text()
     assert [target for target in (*inventory.TIS, "gpu03:9400", "gpu03:9100") if target not in jobs] == []
     assert {path.stem for path in (user.home / "monitoring/dashboards").iterdir()} == {"gpu", "infiniband"}
 
 
 def test_everything(user, lab, hosts, netris):
-    user.types(QUICK_STARTS["Everything"], answer=standin.PASSWORD, NETRIS_CA_CERT=netris.ca_cert)
+    user.types(QUICK_STARTS["Add InfiniBand and Netris"], answer=standin.PASSWORD, NETRIS_CA_CERT=netris.ca_cert)
     assert observe.members() == dict.fromkeys(inventory.TIS, "Running")
     assert observe.scraped(lab, "ufm-telemetry") == inventory.TIS
     eventually(lambda: scrapes_every_dpu(lab), "a scrape of every DPU")

@@ -93,7 +93,7 @@ def test_a_service_monitor_gets_no_second_job_and_the_manuals_labels_make_it_our
     has_job, warnings = add()
     assert (has_job, f"serviceMonitor/{DPF}/theirs" in warnings, "relabelings" in warnings) == (False, True, True)
 
-    advice = re.search(r"```yaml\n(relabelings:.*?)```", (ROOT / "docs/existing-stack.md").read_text(), re.S)[1]
+    advice = re.search(r"```yaml\n(relabelings:.*?)```", (ROOT / "docs/kubernetes.md").read_text(), re.S)[1]
     monitoring.api.patch(theirs, {"spec": {"endpoints": [{**endpoint, **yaml.safe_load(advice)}]}})
     wait_for_jobs(monitoring, "dts-metrics")
     assert add() == (False, "[]")

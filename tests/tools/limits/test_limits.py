@@ -1,4 +1,4 @@
-"""Input beyond each limit of docs/limits.md is refused by a process that has 300 MB of address space.
+"""Input beyond each limit of README.md is refused by a process that has 300 MB of address space.
 
 That an input is not read to its end shows without a clock: it is endless, or far larger than the cap, or ends in
 damage that would give another message.

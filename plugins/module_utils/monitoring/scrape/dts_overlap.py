@@ -49,7 +49,7 @@ def _judge(service: Json, ours: _ByAddress, others: _ByAddress) -> tuple[bool, s
         )
     remedy = (
         f"Our rules, dashboards and checks need the labels job={DTS_JOB} and dpu_instance, which that job does not "
-        "set. Add the relabelings in docs/existing-stack.md to it, or delete it, and run again."
+        "set. Add the relabelings in docs/kubernetes.md to it, or delete it, and run again."
     )
     if any(_targets_of(dpu, ours) for dpu, _ in dpus):  # taking our job away would silence the DPUs' alerts
         return True, f"{subject} as well as by our job. {remedy}"

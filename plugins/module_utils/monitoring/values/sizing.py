@@ -1,4 +1,4 @@
-"""Prometheus's memory and first volume, from the fleet's size. docs/sizing.md derives the figures."""
+"""Prometheus's memory and first volume, from the fleet's size. tests/benchmarks/README.md derives the figures."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 ---
-# Traffic by tenant and V-Net: see docs/tenants.md. The module monitoring_tenants writes vf:aifabric_tenant:info.
+# Traffic by tenant and V-Net: see docs/reference/metrics.md. The module monitoring_tenants writes vf:aifabric_tenant:info.
 # DTS counts at the VF's representor, which receives what the tenant transmits. So every direction is turned round.
 groups:
   - name: aifabric-tenants
