@@ -7,6 +7,7 @@ from tests.lab.core import ROOT
 README, DOCS = ROOT / "README.md", ROOT / "docs"
 SITES = [DOCS / name for name in ("slurm.md", "kubernetes.md", "netris.md")]
 PAGES = [README, *sorted(DOCS.rglob("*.md"))]
+TEST_PAGES = sorted((ROOT / "tests").rglob("README.md"))
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 

@@ -163,7 +163,12 @@ notes:
   - >-
     A DTS counts as scraped already when another job has targets for all its DPUs, and not all of them are down.
   - >-
-    Exporters are found by the usual labels of their Services, and scraped over HTTP by the jobs C(aifabric-dcgm),
+    The DCGM exporter is found by the label C(app), as C(nvidia-dcgm-exporter) or C(nvidia-dcgm-exporter-dra), or by
+    C(app.kubernetes.io/name=dcgm-exporter). Spiderpool is found by C(app.kubernetes.io/component=spiderpool-agent),
+    and node_exporter by C(app.kubernetes.io/name), C(app) or C(k8s-app), as C(node-exporter) or
+    C(prometheus-node-exporter).
+  - >-
+    The pods behind an exporter's Service are scraped over HTTP by the jobs C(aifabric-dcgm),
     C(aifabric-spiderpool) and C(aifabric-node-exporter). The last keeps only C(node_infiniband_*),
     C(node_uname_info), and ethtool's pause and discard counters. Targets get the label C(node).
   - >-

@@ -91,7 +91,14 @@ def scrapes_every_dpu(lab):
 
 def test_no_command_or_example_is_left_out():
     assert set(README) == {"Install", "Run", "Build and test"}
-    assert set(QUICK_STARTS) == {"Deploy the collectors", "Or run UTM inside UFM", "Deploy", "Register the DPUs", "Export the monitoring files", "Add InfiniBand and Netris"}
+    assert set(QUICK_STARTS) == {
+        "Deploy the collectors",
+        "Or run UTM inside UFM",
+        "Deploy",
+        "Register the DPUs",
+        "Export the monitoring files",
+        "Add InfiniBand and Netris",
+    }
     started = re.findall(r"-i inventory/(\S+)", "".join(QUICK_STARTS.values()))
     assert {*started, *PLANNED_ONLY} == {path.name for path in (ROOT / "inventory").iterdir()}
 

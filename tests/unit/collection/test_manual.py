@@ -39,7 +39,7 @@ def python_texts(path):
             yield node.value
 
 
-@pytest.mark.parametrize("page", manual.PAGES, ids=name)
+@pytest.mark.parametrize("page", manual.PAGES + manual.TEST_PAGES, ids=name)
 def test_every_link_and_anchor_exists(page):
     assert [link for link in manual.links(page) if not leads_somewhere(link, page)] == []
 
