@@ -76,15 +76,13 @@ def test_the_examples_fit_a_controller_with_the_login_in_the_environment(netris,
     fresh.add_switch("leaf01")
     for vlan, name in enumerate(("blue", "red", "north-south"), 100):
         fresh.add_vnet(name, vlan=vlan)
+    blank = {"netris_dpu_url": " ", "netris_dpu_username": None, "netris_dpu_password": " ", "netris_dpu_ca_cert": " "}
+    blank |= {"monitoring_cluster": " ", "netris_dpu_port_map_types": PORT_MAP_TYPES}
     hosts = {}
     for path in (ROOT / "inventory").glob("*/site.yml"):
         groups = yaml.safe_load(path.read_text())
         if group := groups.get("all", {}).get("children", groups).get("netris_controllers"):
-            hosts[path.parent.name] = group["hosts"]["netris"]
+            hosts[path.parent.name] = group["hosts"]["netris"] | blank
     (tmp_path / "examples.yml").write_text(json.dumps({"netris_controllers": {"hosts": hosts}}))
-    blank = {"netris_dpu_url": " ", "netris_dpu_username": None, "netris_dpu_password": " ", "netris_dpu_ca_cert": " "}
-    blank |= {"monitoring_cluster": " ", "netris_dpu_port_map_types": PORT_MAP_TYPES}
-    result = play(
-        "netris_dpus", "--check", inventory=tmp_path / "examples.yml", variables=blank, env=netris.environment
-    )
+    result = play("netris_dpus", "--check", inventory=tmp_path / "examples.yml", env=netris.environment)
     assert result.hosts("changed") == {"everything", "netris-single-tenant", "netris-multi-tenant", "netris-mixed"}
