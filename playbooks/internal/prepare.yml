@@ -9,7 +9,6 @@
   any_errors_fatal: true
   run_once: true  # noqa: run-once[play]
   tasks:
+    # Not as a role, whose end Ansible would note for every host of the inventory.
     - name: Read the inventory, or the hostlist
-      ansible.builtin.import_role:
-        name: aifabric.telemetry.common
-        rolespec_validate: false
+      ansible.builtin.import_tasks: ../../roles/common/tasks/main.yml

@@ -17,7 +17,7 @@ from tests.benchmarks.deploy.observer import Observer
 from tests.benchmarks.deploy.results import RUNS
 from tests.benchmarks.deploy.runs import deploy_twice
 from tests.benchmarks.deploy.site import Site
-from tests.benchmarks.deploy.ways import playbook, timed
+from tests.benchmarks.deploy.ways import measured, playbook, timed
 from tests.lab.cluster import DNS_ADDRESS, DTS_PORTS, Dpf, api, control_plane, crds
 from tests.lab.core import Lab, LabError, eventually
 from tests.lab.hosts import Host
@@ -25,6 +25,7 @@ from tests.lab.hosts.utm_standin import running_utm
 
 MOST_GROWTH = 12  # for ten times the size
 MOST_MEGABYTES = 300
+MOST_EXPORT_GROWTH = 3  # for a hundred times the hosts
 REPEATS = 3
 DIG_REPEATS, DIG_TURNS = 15, 3
 LOOKUP, DIG = "aifabric.telemetry.dpu_targets", "community.general.dig"
@@ -102,6 +103,27 @@ def hosts(results, options):
     results.sections.append(projection.markdown(timings))
 
 
+def export(results, options):
+    """The whole playbook, into a new folder each time."""
+    folder, costs = Lab.current().directory, {}
+    (folder / "export.hostlist.yml").write_text("plugin: aifabric.telemetry.hostlist\npath: export.txt\n")
+    for size in (10, 1_000, 10_000):
+        (folder / "export.txt").write_text(f"gpu[00001-{size:05}]:8123:mlx5_0\n")
+        command = ["ansible-playbook", "aifabric.telemetry.export", "--inventory", folder / "export.hostlist.yml"]
+        places = [folder / f"export-{size}-{number}" for number in range(REPEATS)]
+        timings = [measured([*command, "-e", f"monitoring_export_dir={place}"], place.name) for place in places]
+        if f"gpu{size:05}:8123" not in "".join(path.read_text() for path in places[0].rglob("*.yml")):
+            raise LabError(f"The export of {size} hosts lacks the last one.")
+        costs[size] = {"seconds": median(it.cpu for it in timings), "megabytes": max(it.megabytes for it in timings)}
+        if size > 10:
+            results.note("Hosts: `export`", size, costs[size])
+    ratio = costs[1_000]["seconds"] / costs[10]["seconds"]
+    verdict = results.judge("`export`", ["1,000 hosts against 10"] if ratio > MOST_EXPORT_GROWTH else [])
+    row = [f"{costs[10]['seconds']:.2f}", f"{costs[1_000]['seconds']:.2f}", f"{ratio:.2f}", verdict]
+    head = ["`export`, CPU for 10 hosts, s", "For 1,000, s", "Ratio", f"At most {MOST_EXPORT_GROWTH}"]
+    results.sections.append(table(head, [row]))
+
+
 def members(results, options):
     for size in (200, 2_000):
         with contextlib.ExitStack() as stack:
@@ -172,8 +194,8 @@ def verify(results, options):
             results.measure(f"DPUs: `verify`'s report, {state}", "report", size, faulty=faulty, folder=folder)
 
 
-# Hosts come first: a command's peak is never below that of the process that started it, and this one grows later.
-PARTS = {part.__name__: part for part in (hosts, members, hostlist, dpus, verify)}
+# The playbooks come first: a command's peak is never below that of the process that started it, and this one grows later.
+PARTS = {part.__name__: part for part in (hosts, export, members, hostlist, dpus, verify)}
 
 
 def parse():

@@ -7,10 +7,11 @@ from tests.benchmarks.common import table
 
 TARGET_HOSTS = 16
 RUNS = {"first": "First run", "rerun": "Nothing to change"}
+FIGURES = {**RUNS, **{f"{run}_cpu": f"{title}, controller's CPU" for run, title in RUNS.items()}}
 
 
 class Target(NamedTuple):
-    run: str
+    figure: str
     slower: str
     faster: str
     bound: int
@@ -23,16 +24,23 @@ class Target(NamedTuple):
 
 
 TARGETS = (
+    Target("first", "stock", "ours", 5),
+    Target("first", "script", "ours", 1),
     Target("rerun", "stock", "ours", 10),
-    Target("rerun", "ours", "floor", 2),
-    Target("first", "stock", "ours", 3),
-    Target("first", "script", "ours", 2),
+    Target("first_cpu", "ours", "floor", 4),
+    Target("rerun_cpu", "ours", "floor", 2),
 )
 
 
 def medians(runs):
+    """{way: {figure: seconds}}"""
     return {
-        way: {run: round(median(timing.seconds for timing in timings), 2) for run, timings in its.items() if timings}
+        way: {
+            run + suffix: round(median(getattr(timing, clock) for timing in timings), 2)
+            for run, timings in its.items()
+            if timings
+            for suffix, clock in (("", "seconds"), ("_cpu", "cpu"))
+        }
         for way, its in runs.items()
         if any(its.values())
     }
@@ -54,8 +62,8 @@ def ratios(runs, hosts):
     seconds, rows, missed = medians(runs), [], []
     for target in TARGETS:
         if target.slower in seconds and target.faster in seconds:
-            name = f"{RUNS[target.run]}: {target.slower} / {target.faster}"
-            ratio = seconds[target.slower][target.run] / seconds[target.faster][target.run]
+            name = f"{FIGURES[target.figure]}: {target.slower} / {target.faster}"
+            ratio = seconds[target.slower][target.figure] / seconds[target.faster][target.figure]
             verdict = "met" if target.is_met(ratio) else "**missed**"
             rows.append([name, f"{ratio:.2f}", target, verdict if hosts == TARGET_HOSTS else "not judged at this size"])
             missed += [name] if hosts == TARGET_HOSTS and not target.is_met(ratio) else []

@@ -58,8 +58,13 @@ def _busy_seconds():
 
 
 def timed(site, command, name):
-    """Runs a command that must succeed, from no open connection. Its output goes to the log `name`."""
+    """From no open connection."""
     site.close_connections()
+    return measured(command, name)
+
+
+def measured(command, name):
+    """Runs a command that must succeed. Its output goes to the log `name`."""
     LOGS.mkdir(exist_ok=True)
     log = LOGS / f"{name}.log"
     words = [str(word) for word in ("timeout", "--foreground", "--verbose", TIME_LIMIT, *command)]
