@@ -7,7 +7,7 @@ ansible:
         - --extra-vars=@${LAB_DIR}/variables.json
 scenario:
   test_sequence:
-    - prepare
+    - verify before
     - converge
     - idempotence
     - verify converged

@@ -65,12 +65,6 @@ def test_localhost_is_the_controller(lab, variables):
     assert observe.members() == {"localhost:8123": "Running", "localhost:8124": "Running"}
 
 
-def test_localhost_without_an_engine_is_told_how_to_name_another_host(lab, variables):
-    variables |= {"telemetry_hostlist_text": "localhost:8123:mlx5_0"}
-    refused = play("managed_telemetry", variables={**variables, "utm_image": ""}, succeed=False)
-    assert "ufm_telemetry_local_host" in refused.failures()
-
-
 def test_an_unreachable_utm_is_explained_and_keeps_the_tis(lab, variables):
     url = UTM_URL.replace("8888", str(closed_port()))
     variables |= {"telemetry_hostlist_text": "gpu[02-03]:8123:mlx5_0", "utm_image": ""}

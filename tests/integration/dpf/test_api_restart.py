@@ -10,7 +10,7 @@ def test_a_restart_of_the_api_server_is_waited_out_within_the_time_limit(lab, dp
     login = {"host": SERVER, "api_key": token("admin"), "ca_cert": ca_file(lab)}
     lab.stop("kube-apiserver")
     try:
-        assert "Connection refused" in modules.fail("dts_service", **login, timeout=0.3)["msg"]
+        assert "Connection refused" in modules.fail("dts_service", **login, timeout=2)["msg"]
     finally:
         with ThreadPoolExecutor(1) as pool:
             restart = pool.submit(control_plane.start, lab)

@@ -9,6 +9,7 @@ from ansible import constants
 from tests.integration.dpf.inventories import failure, load, source
 from tests.lab.cluster import crds
 from tests.lab.cluster.api import SERVER, audit_mark, ca_file, kubeconfig, requests_of, token
+from tests.lab.core import CONTROLLER_ADDRESS
 from tests.playbooks import play
 
 
@@ -73,7 +74,7 @@ def test_the_cache_is_per_cluster_and_its_text_is_never_templated(dpf, tmp_path,
     inventory = load(tmp_path, **settings)
     inventory.refresh_inventory()
     assert list(inventory.hosts) == list(load(tmp_path, **settings).hosts) == ["later", "odd"]
-    monkeypatch.setenv("K8S_AUTH_HOST", SERVER + "/")
+    monkeypatch.setenv("K8S_AUTH_HOST", SERVER.replace(CONTROLLER_ADDRESS, "controller"))
     load(tmp_path, **settings)
     assert len(list((tmp_path / "cache").iterdir())) == 2
 

@@ -53,12 +53,12 @@ def test_expose_report_and_remove_with_survey_answers(dpf, tmp_path, monkeypatch
     inline = yaml.safe_load(kubeconfig(dpf.lab).read_text())
     answers = {"dts_allow_node_effect": "false", "dts_wait": "yes", "dts_port": "9189", "dts_wait_timeout": "30"}
     answers |= {"dts_kubeconfig": "", "dts_context": " ", "dts_auth": "", "dts_cluster_domain": None}
-    done = run(tmp_path, tasks, "-vvv", telemetry_kubeconfig=inline, dts_nameserver=DNS_ADDRESS, **answers)
+    done = run(tmp_path, tasks, "-vvv", "--diff", telemetry_kubeconfig=inline, dts_nameserver=DNS_ADDRESS, **answers)
 
     report = f"DTS has 5 DPU targets: {', '.join(dpf.dpu_names()[:3])} and 2 more. The SRV records of"
     for place in ("node", "the controller"):
         assert f"{report} {dpf.service_name()} agree, seen from {place}." in done.output
     assert inline["users"][0]["user"]["token"] not in done.output
     assert "PluginLoader" not in done.output  # as it is when the lookup copies a lazy mapping
-    assert '"kind": "DPUServiceConfiguration"' in done.output  # not masked for being in the kubeconfig
+    assert "dpf: DPUServiceConfiguration" in done.output  # not masked for being in the kubeconfig
     assert dpf.node_effects() == [] and "configPorts" not in dpf.services()[0]["spec"]

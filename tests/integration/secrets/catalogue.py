@@ -49,7 +49,8 @@ CARRIERS = {
         *("url", "host", "proxy", "docker_host", "chart_repository", "global_query_url", "remote_write.url"),
         *("image_registry", "utm_url", "utm_ufm_url", "netris_dpu_url", "telemetry_docker_host"),
         *("monitoring_prometheus_url", "monitoring_global_query_url", "monitoring_chart_repository"),
-        "monitoring_image_registry",
+        *("monitoring_image_registry", "prometheus_external_url", "alertmanager_external_url"),
+        *("monitoring_prometheus_external_url", "monitoring_alertmanager_external_url"),
     ],
 }
 
@@ -60,6 +61,7 @@ NO_SECRETS = {
     *("remote_write.basic_auth_secret", "remote_write.token_secret", "keyed_groups.key"),
     *("use_proxy", "no_proxy", "utm_use_proxy", "netris_dpu_use_proxy"),
     *("utm_host", "utm_api_host", "dts_dns_host", "ufm_telemetry_local_host", "ti_hosts.host"),
+    "rule_settings",  # thresholds and the choice of content
     "members.url",  # a TI's address, which has no login
 }
 

@@ -42,6 +42,8 @@ MISTAKES = {
     "token and login": {"token": MARKERS["ufm_token"]},
     "login in url": {"url": url_with_secrets()},
     "secret in query": {"url": url_with_query()},
+    "login in Prometheus's link": {"prometheus_external_url": url_with_secrets()},
+    "login in Alertmanager's link": {"alertmanager_external_url": url_with_secrets()},
     "login in host": {"host": url_with_secrets()},
     "login in a bare host": {"host": url_with_secrets().partition("//")[2]},
     "login in proxy": {"proxy": url_with_secrets(scheme="http")},

@@ -23,7 +23,7 @@ STORED = {f"{DATA_ROOT}/ti/8123/{name}" for name in ("config/launch_ibdiagnet_co
 
 
 class Site:
-    """gpu01 has a TI and UTM, and gpu02 has UFM. What the operator wrote is in `given`, and all else in `left`."""
+    """gpu01 has a TI and UTM, and gpu02 a TI and UFM. What the operator wrote is in `given`, all else in `left`."""
 
     def __init__(self, lab, folder, controller, server):
         self.lab, self.given, self.left = lab, folder / "given", folder / "left"
@@ -43,7 +43,7 @@ class Site:
         self.inventory = inventory.write(
             lab,
             self.given / "inventory",
-            hostlist="gpu01:8123:mlx5_0\n",
+            hostlist="gpu[01-02]:8123:mlx5_0\n",
             telemetry_kubeconfig=self.kubeconfig,
             telemetry_kube_auth={"proxy_headers": catalogue.PROXY_HEADERS},
             telemetry_report_dir=self.left / "report",
