@@ -13,9 +13,3 @@ ansible:
         - --inventory=${LAB_DIR}/inventory
 verifier:
   name: testinfra
-scenario:
-  test_sequence:
-    - prepare
-    - converge
-    - idempotence
-    - verify

@@ -1,4 +1,8 @@
 ---
 # The days after the first install: maintenance, growth, faulty and dead hosts, and taking over.
 scenario:
-  name: day_two
+  test_sequence:
+    - prepare
+    - converge
+    - idempotence
+    - verify

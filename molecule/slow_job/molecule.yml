@@ -1,4 +1,8 @@
 ---
 # A training job slows down on a degraded port: the dashboards show which pod, and its alert is delivered.
 scenario:
-  name: slow_job
+  test_sequence:
+    - prepare
+    - converge
+    - idempotence
+    - verify

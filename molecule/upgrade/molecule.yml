@@ -1,4 +1,8 @@
 ---
 # New images roll over a running fabric, go wrong, and are interrupted.
 scenario:
-  name: upgrade
+  test_sequence:
+    - prepare
+    - converge
+    - idempotence
+    - verify
