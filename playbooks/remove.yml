@@ -26,7 +26,7 @@
           aifabric.telemetry._utm:
             step: check_removal
           delegate_to: "{{ lookup('aifabric.telemetry._run', 'stand_in') or omit }}"
-          when: "'utm' in _telemetry_parts and 'ufm_telemetry' in _telemetry_parts"
+          when: "'utm_hosts' in group_names and 'utm' in _telemetry_parts and 'ufm_telemetry' in _telemetry_parts"
           tags: utm
 
         - name: Remove the telemetry instances

@@ -32,6 +32,7 @@
           ansible.builtin.import_role:
             name: aifabric.telemetry.utm
             rolespec_validate: false
+          when: "'utm_hosts' in group_names"
 
         - name: Run the telemetry instances
           ansible.builtin.import_role:

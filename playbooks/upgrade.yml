@@ -31,12 +31,14 @@
             name: aifabric.telemetry.utm
             tasks_from: stage
             rolespec_validate: false
+          when: "'utm_hosts' in group_names"
           any_errors_fatal: true
 
         - name: Upgrade UTM
           ansible.builtin.import_role:
             name: aifabric.telemetry.utm
             rolespec_validate: false
+          when: "'utm_hosts' in group_names"
           any_errors_fatal: true
 
         # Without a task to follow, ansible-core 2.16 takes no error above for fatal.

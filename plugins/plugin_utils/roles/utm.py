@@ -48,18 +48,12 @@ def _note_place(task: Task, *, is_gone: bool = False) -> None:
             places.note_utm(task, url, is_gone=is_gone)
 
 
-def _runs(task: Run, mode: str) -> bool:
-    """Our playbooks run the role for all their hosts, which costs less than to include it for one."""
-    return (not task.playbook or task.settings.is_in("utm_hosts")) and task.settings["utm_mode"] == mode
-
-
 def run(task: Task) -> None:
-    if _runs(task, "standalone"):
+    if task.settings["utm_mode"] == "standalone":
         task.change("utm_server", _deployment(task.settings), SERVER, on_host=True)
-    elif _runs(task, "plugin"):
+    elif task.settings["utm_mode"] == "plugin":
         _run_plugin(task)
-    if task.settings.is_in("utm_hosts"):
-        _note_place(task)
+    _note_place(task)
 
 
 def _run_plugin(task: Task) -> None:
@@ -74,9 +68,9 @@ def _run_plugin(task: Task) -> None:
 
 def stage(task: Task) -> None:
     settings = task.settings
-    if _runs(task, "standalone") and settings["utm_image"]:
+    if settings["utm_mode"] == "standalone" and settings["utm_image"]:
         task.change("utm_server", {**_deployment(settings), "state": "staged"}, "UTM's image, staged", on_host=True)
-    elif _runs(task, "plugin") and settings["utm_image"]:
+    elif settings["utm_mode"] == "plugin" and settings["utm_image"]:
         task.change(
             "ufm_plugin", {**_plugin(settings), "state": "staged"}, "the UTM plugin's image, staged", on_host=True
         )
@@ -84,7 +78,11 @@ def stage(task: Task) -> None:
 
 def standby_hosts(run: Run) -> list[str]:
     """A failover must find the image of the tag in use, so they get it before the plugin does."""
-    return list(run.settings["utm_ufm_standby_hosts"]) if _runs(run, "plugin") and run.settings["utm_image"] else []
+    return (
+        list(run.settings["utm_ufm_standby_hosts"])
+        if run.settings["utm_mode"] == "plugin" and run.settings["utm_image"]
+        else []
+    )
 
 
 def may_have_standby_hosts(run: Run) -> bool:
@@ -104,12 +102,12 @@ def _removal(settings: Settings) -> Json:
 
 def check_removal(task: Task) -> None:
     """Before any TI goes, so that a wrong data root changes nothing."""
-    if _runs(task, "standalone"):
+    if task.settings["utm_mode"] == "standalone":
         succeeded(task.call("utm_server", _removal(task.settings), on_host=True, only_plan=True))
 
 
 def remove(task: Task) -> None:
-    if not _runs(task, "standalone"):
+    if task.settings["utm_mode"] != "standalone":
         return
     leaving = [url for urls in task.notes.all("removed members").values() for url in urls] if task.check_mode else []
     is_unnamed = task.playbook == "remove" and task.settings.given("telemetry_remove") is None

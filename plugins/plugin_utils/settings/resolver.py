@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, cast
 
 from ...module_utils.errors import InvalidInput
@@ -39,7 +40,8 @@ class Templated(Mapping[str, Any]):
         self._variables, self._templar = variables, templar
 
     def __getitem__(self, name: str) -> Any:
-        return self._templar.template(self._variables[name])
+        value = self._variables[name]
+        return value if value is None or isinstance(value, (int, float)) else self._templar.template(value)
 
     def __contains__(self, name: object) -> bool:
         return name in self._variables
@@ -124,15 +126,19 @@ class Settings:
         return without_unset({name: self[prefix + name] for name in names.split()})
 
     def is_in(self, group: str) -> bool:
-        return group in self.variables.get("group_names", ())
+        return group in self._groups
 
-    @property
+    @cached_property
+    def _groups(self) -> set[str]:
+        return set(self.variables.get("group_names", ()))
+
+    @cached_property
     def utm_host(self) -> str:
         """The host in `utm_hosts` that this one means, if that is clear."""
         hosts = self.inventory.group("utm_hosts")
         return self.host if self.is_in("utm_hosts") else str(hosts[0]) if len(hosts) == 1 else ""
 
-    @property
+    @cached_property
     def stack_host(self) -> str:
         """The host in `monitoring_clusters` that this one means. A slice may not hold it."""
         if self.is_in("monitoring_clusters"):
