@@ -42,8 +42,11 @@
           any_errors_fatal: true
 
         # Without a task to follow, ansible-core 2.16 takes no error above for fatal.
-        - name: End the step
-          ansible.builtin.meta: noop
+        - name: Go on to the instances
+          ansible.builtin.debug:
+            msg: The new version is staged.
+            verbosity: 1
+          run_once: true  # noqa: run-once[task]
       always:
         - name: What changed, and where to look
           aifabric.telemetry._playbook:
