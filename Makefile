@@ -49,11 +49,12 @@ reference: $(LINT_TOOLS)
 bundle: $(LINT_TOOLS)
 	@$(WITH) python packaging/bundle.py $(ARGS)
 
+# ansible-lint would prefer a copy of the collection that is installed in the home folder.
 lint: $(LINT_TOOLS)
 	$(WITH) ruff check
 	$(WITH) ruff format --check
 	$(WITH) mypy
-	$(WITH) ansible-lint --offline
+	ANSIBLE_HOME=$(CURDIR)/build/ansible-home $(WITH) ansible-lint --offline
 
 unit: $(LINT_TOOLS)
 	$(WITH) $(UNIT) tests/unit

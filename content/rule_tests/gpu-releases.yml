@@ -18,11 +18,14 @@ tests:
         values: '2147483648'
       - series: 'DCGM_FI_DEV_FB_FREE_BYTES{node="new", gpu="0", UUID="GPU-new0", namespace="ml", pod="a", container="c"}'
         values: '6442450944'
-      - series: 'DCGM_FI_DEV_GPU_UTIL_RATIO{node="exported", gpu="0", UUID="GPU-exported0", namespace="ops", pod="x", container="exporter", exported_namespace="ml", exported_pod="a", exported_container="c"}'
+      - series: 'DCGM_FI_DEV_GPU_UTIL_RATIO{node="exported", gpu="0", UUID="GPU-exported0", namespace="ops", pod="x", container="exporter",
+          exported_namespace="ml", exported_pod="a", exported_container="c"}'
         values: '0.25'
-      - series: 'DCGM_FI_DEV_FB_USED_BYTES{node="exported", gpu="0", UUID="GPU-exported0", namespace="ops", pod="x", container="exporter", exported_namespace="ml", exported_pod="a", exported_container="c"}'
+      - series: 'DCGM_FI_DEV_FB_USED_BYTES{node="exported", gpu="0", UUID="GPU-exported0", namespace="ops", pod="x", container="exporter",
+          exported_namespace="ml", exported_pod="a", exported_container="c"}'
         values: '2147483648'
-      - series: 'DCGM_FI_DEV_FB_FREE_BYTES{node="exported", gpu="0", UUID="GPU-exported0", namespace="ops", pod="x", container="exporter", exported_namespace="ml", exported_pod="a", exported_container="c"}'
+      - series: 'DCGM_FI_DEV_FB_FREE_BYTES{node="exported", gpu="0", UUID="GPU-exported0", namespace="ops", pod="x", container="exporter",
+          exported_namespace="ml", exported_pod="a", exported_container="c"}'
         values: '6442450944'
       - series: 'DCGM_FI_DEV_GPU_UTIL_RATIO{hostname="unnamed", gpu="0", UUID="GPU-u", namespace="ml", pod="a", container="c"}'
         values: '0.25'
