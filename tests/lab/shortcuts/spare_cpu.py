@@ -1,13 +1,15 @@
 """A callback that makes the many runs of one lab cheaper, and changes no result. The Makefile turns it on.
 
-Ansible packs each module anew in every run; with this, the runs of a lab share what the first one packed. So it is
-not for a lab that stays up while the source is edited. It also polls for results less often than every millisecond,
-and collects garbage less often.
+Ansible packs each module anew in every run; with this, the runs of a lab share what the first one packed, with
+the bytecode that a host would make of it in every call. So it is not for a lab that stays up while the source is
+edited. It also polls for results less often than every millisecond, and collects garbage less often.
 """
 
+import dataclasses
 import gc
 import os
-import shutil
+import pickle
+import subprocess
 import zlib
 from pathlib import Path
 
@@ -18,15 +20,37 @@ from ansible.release import __version__
 POLL_SECONDS = 0.02
 PACKED = ("ansible.modules.*-ZIP_*", "ansible_collections.*-ZIP_*")
 UNFINISHED = (".lock", "-part")
+HOSTS_PYTHON = "/usr/bin/python3"  # any other passes over its bytecode, and reads the source
+ADD_BYTECODE = """
+import base64, importlib.util, io, marshal, sys, zipfile
+packed = io.BytesIO(base64.b64decode(sys.stdin.buffer.read()))
+with zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED) as archive:
+    for name in [name for name in archive.namelist() if name.endswith(".py") and "module_utils/" in name]:
+        code = compile(archive.read(name), name, "exec", dont_inherit=True)
+        archive.writestr(name + "c", importlib.util.MAGIC_NUMBER + b"\\1" + bytes(11) + marshal.dumps(code))
+sys.stdout.buffer.write(base64.b64encode(packed.getvalue()))
+"""
 
 
-def copy_missing(source, target):
+def with_bytecode(packed):
+    """From ansible-core 2.19 the zip is inside a pickle."""
+    if packed.startswith(pickle.PROTO):
+        cached = pickle.loads(packed)
+        return pickle.dumps(dataclasses.replace(cached, zip_data=with_bytecode(cached.zip_data)))
+    return subprocess.run(
+        [HOSTS_PYTHON, "-c", ADD_BYTECODE], input=packed, stdout=subprocess.PIPE, timeout=60, check=True
+    ).stdout
+
+
+def copy_missing(source, target, convert=bytes):
     """Each file appears whole, because runs may overlap or be killed."""
     target.mkdir(exist_ok=True)
     for pattern in PACKED:
         for path in source.glob(pattern):
             if not path.name.endswith(UNFINISHED) and not (target / path.name).exists():
-                Path(shutil.copy(path, target / f".{os.getpid()}")).replace(target / path.name)
+                draft = target / f".{os.getpid()}"
+                draft.write_bytes(convert(path.read_bytes()))
+                draft.replace(target / path.name)
 
 
 class CallbackModule(CallbackBase):
@@ -45,4 +69,4 @@ class CallbackModule(CallbackBase):
         copy_missing(self._shared, self._own)
 
     def v2_playbook_on_stats(self, stats):
-        copy_missing(self._own, self._shared)
+        copy_missing(self._own, self._shared, with_bytecode)
