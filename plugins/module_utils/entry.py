@@ -13,7 +13,7 @@ from .errors import InvalidInput, TelemetryError
 _ADDRESSES = ("url", "host", "proxy", "repository", "registry")  # how the names of such options end
 
 
-class DiscreetModule(AnsibleModule):
+class MaskingModule(AnsibleModule):
     """For every module that takes a secret or an address. It neither logs nor echoes its arguments.
 
     no_log cannot cover free-form settings, a misspelt option or a login inside a URL. It would also mask the harmless

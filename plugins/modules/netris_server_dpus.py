@@ -182,7 +182,7 @@ deleted_server:
 
 from typing import Any
 
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.dpu_registration import register
 from ..module_utils.netris.options import NETRIS_OPTIONS
@@ -230,7 +230,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
+    module = MaskingModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

@@ -160,7 +160,7 @@ detached:
 
 from typing import Any
 
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.netris.client import Netris
 from ..module_utils.netris.options import NETRIS_OPTIONS
 from ..module_utils.netris.vnet_ports import reconcile
@@ -190,7 +190,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
+    module = MaskingModule(argument_spec=OPTIONS, supports_check_mode=True, **RULES)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

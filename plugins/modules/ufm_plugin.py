@@ -167,7 +167,7 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.docker.options import CONTAINER_OPTIONS
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.plugin.deployment import converge
 from ..module_utils.ufm.plugin.ufm_host import HOST_OPTIONS
 from ..module_utils.ufm.utm import switch_image
@@ -194,7 +194,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def run(module: DiscreetModule) -> dict[str, Any]:
+def run(module: MaskingModule) -> dict[str, Any]:
     options = dict(module.params)
     if options["ca_content"]:
         options["ca_cert"] = str(Path(module.tmpdir, "ca.pem"))
@@ -203,7 +203,7 @@ def run(module: DiscreetModule) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=[("state", "staged", ["image"])])
+    module = MaskingModule(OPTIONS, supports_check_mode=True, required_if=[("state", "staged", ["image"])])
     run_module(module, lambda: run(module))
 
 

@@ -49,7 +49,7 @@ restarted:
 
 from typing import Any
 
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.plugin.ufm_host import HOST_OPTIONS
 from ..module_utils.ufm.plugin.ufm_statistics import converge
 
@@ -61,7 +61,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def main() -> None:
-    module = DiscreetModule(OPTIONS, supports_check_mode=True)
+    module = MaskingModule(OPTIONS, supports_check_mode=True)
     run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 

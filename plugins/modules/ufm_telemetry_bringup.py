@@ -224,7 +224,7 @@ faults:
 from typing import Any
 
 from ..module_utils.docker.options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.bringup.deployment import Bringup
 from ..module_utils.ufm.ti import pending, preflight
 
@@ -263,7 +263,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 def main() -> None:
     needs = [("state", state, ["instances"]) for state in ("present", "staged")]
-    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=needs)
+    module = MaskingModule(OPTIONS, supports_check_mode=True, required_if=needs)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

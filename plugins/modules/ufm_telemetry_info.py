@@ -101,7 +101,7 @@ engine_missing:
 """
 
 from ..module_utils.docker.options import ENGINE_OPTIONS, INSTANCE_OPTIONS
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.ti.instance_health import examine
 
 
@@ -112,7 +112,7 @@ def main() -> None:
         "sysfs_root": {"type": "path", "default": "/sys"},
         "instances": {"type": "list", "elements": "dict", "options": INSTANCE_OPTIONS},
     }
-    module = DiscreetModule(options, supports_check_mode=True)
+    module = MaskingModule(options, supports_check_mode=True)
     run_module(module, lambda: examine(module.params))
 
 

@@ -228,7 +228,7 @@ engine_missing:
 from typing import Any
 
 from ..module_utils.docker.options import CONTAINER_OPTIONS, INSTANCE_OPTIONS
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.ti import pending, preflight
 from ..module_utils.ufm.ti.instances import converge
 
@@ -257,7 +257,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 def main() -> None:
     required_if = [("state", state, ["instances"]) for state in ("present", "staged", "rolled_back")]
-    module = DiscreetModule(OPTIONS, supports_check_mode=True, required_if=required_if)
+    module = MaskingModule(OPTIONS, supports_check_mode=True, required_if=required_if)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

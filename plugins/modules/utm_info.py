@@ -176,7 +176,7 @@ import time
 from typing import Any
 
 from ..module_utils.causes import blaming
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.utm.client import UTM_OPTIONS, UtmClient
 from ..module_utils.ufm.utm.coverage import report, shortfalls
 
@@ -200,7 +200,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True)
+    module = MaskingModule(argument_spec=OPTIONS, supports_check_mode=True)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

@@ -112,7 +112,7 @@ utm_answered:
 
 from typing import Any
 
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.utm.client import UTM_OPTIONS, UtmClient
 from ..module_utils.ufm.utm.members import reconcile, wanted_members
 
@@ -144,7 +144,7 @@ def run(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = DiscreetModule(argument_spec=OPTIONS, supports_check_mode=True)
+    module = MaskingModule(argument_spec=OPTIONS, supports_check_mode=True)
     run_module(module, lambda: run(module.params, module.check_mode))
 
 

@@ -181,7 +181,7 @@ engine_missing:
 from typing import Any
 
 from ..module_utils.docker.options import CONTAINER_OPTIONS
-from ..module_utils.entry import DiscreetModule, run_module
+from ..module_utils.entry import MaskingModule, run_module
 from ..module_utils.ufm.utm import switch_image
 from ..module_utils.ufm.utm.client import UTM_OPTIONS
 from ..module_utils.ufm.utm.standalone import converge
@@ -199,7 +199,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def main() -> None:
-    module = DiscreetModule(OPTIONS, supports_check_mode=True)
+    module = MaskingModule(OPTIONS, supports_check_mode=True)
     run_module(module, lambda: converge(module.params, check_mode=module.check_mode))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule, env_fallback
 
 from .. import secrets
-from ..entry import DiscreetModule
+from ..entry import MaskingModule
 
 
 def _option(kind: str, *variables: str, **spec: Any) -> dict[str, Any]:
@@ -45,7 +45,7 @@ AUTH_OPTIONS: dict[str, dict[str, Any]] = {
 KUBE_OPTIONS: dict[str, dict[str, Any]] = {**AUTH_OPTIONS, "timeout": {"type": "float", "default": 30}}
 
 
-class _KubeModule(DiscreetModule):
+class _KubeModule(MaskingModule):
     """Shows Ansible only the kubeconfig's secrets while it checks the options.
 
     no_log masks every word of a value in all output, and the newest ansible-core cannot be told to forget one. A
