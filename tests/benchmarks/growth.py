@@ -194,7 +194,7 @@ def verify(results, options):
             results.measure(f"DPUs: `verify`'s report, {state}", "report", size, faulty=faulty, folder=folder)
 
 
-# The playbooks come first: a command's peak is never below that of the process that started it, and this one grows later.
+# Playbooks come first: a command's peak is never below that of the process that started it, which grows later.
 PARTS = {part.__name__: part for part in (hosts, export, members, hostlist, dpus, verify)}
 
 
