@@ -4,12 +4,13 @@ import json
 
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content import bundle
 from ansible_collections.aifabric.telemetry.plugins.plugin_utils.content.shipped import LIBRARY
+from tests import modules
 from tests.integration.monitoring.existing_stacks import DPF, Cluster
 from tests.lab import inventory
 from tests.playbooks import play
 
 
-def test_parts_are_installed_kept_and_removed(lab, monitoring, tmp_path):
+def test_parts_are_installed_kept_and_removed(lab, monitoring, login, tmp_path):
     def held(path, field):
         objects = monitoring.api.list(path)
         named = {obj["metadata"]["name"].partition("-aifabric-")[2]: obj.get(field) for obj in objects}
@@ -51,4 +52,5 @@ def test_parts_are_installed_kept_and_removed(lab, monitoring, tmp_path):
         assert list(held(rules, "spec")) == ["fabric"]
         assert held("/api/v1/configmaps", "data") == {}
     finally:
+        modules.run("monitoring_content", **login, state="absent")
         cluster.clear()

@@ -17,7 +17,6 @@ PLAY = """
           - {dpu: dpu1@a, serial_number: SYNTHETIC198X18X1X1, interface: pf0vf0, vnet: "1", tenant: red}
           - {dpu: dpu1@b, management_address: 198.18.1.2/24, interface: pf0vf1, vnet: "1", tenant: red}
           - {dpu: dpu1@lost, serial_number: other, interface: pf0vf0, vnet: "1", tenant: red}
-    - assert: {that: _monitoring_tenants.vf_count == 2}
 """
 
 
@@ -49,6 +48,8 @@ def test_mappings_are_loaded_kept_apart_and_removed(lab, monitoring, login, tmp_
         assert "rules-tenants" in output
         small = held()
         assert len(small) == 1
+        mapping = str(monitoring.api.get(f"{RULES}/{small[0]}")["spec"])
+        assert ("pf0vf0" in mapping, "pf0vf1" in mapping, "lost" in mapping) == (True, True, False)
 
         assert run("monitoring_tenants", check=True, **large)["changed"]
         assert held() == small
