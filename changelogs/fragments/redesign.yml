@@ -7,6 +7,10 @@ breaking_changes:
   - The variable ``utm_members_forecast`` is removed. Run the entry point ``members`` in check mode instead.
   - The entry point ``retire`` of the role ``ufm_telemetry``, and its variable ``ufm_telemetry_leaving_hosts``, are removed. Set
     ``ufm_telemetry_retired_hosts``, which the role itself now honours.
+  - A role's defaults are literal, and no longer define a variable that has none, such as ``utm_image``. The roles act as before,
+    but a playbook that reads such a variable must set it.
+  - The roles call no public module as a task of its own, so ``module_defaults`` do not reach them. Set the role's variables, such as
+    ``ufm_telemetry_options`` or ``telemetry_kube_auth``.
   - Tasks have new names. Update any ``--start-at-task``, and any script that reads them.
 minor_changes:
   - Tasks have the tags ``ufm_telemetry``, ``utm``, ``dts``, ``monitoring``, ``netris_dpu``, ``preflight`` and ``verify``.

@@ -23,5 +23,3 @@ breaking_changes:
     ``ulimits``, the log sizes, and the bring-up package's commands, sample rate and settings.
   - In plugin mode, ``utm_settings`` and ``utm_switch_telemetry_image`` are applied without ``utm_image`` too, which enables the plugin,
     and restarts it if they differ. Unset them to have the plugin only checked.
-  - The role ``utm`` no longer defines values for ``utm_mode``, ``utm_timeout`` and the other settings for reaching UTM. They act
-    as before, but a playbook that reads one of them must set it.

@@ -116,7 +116,7 @@ def resume(task: Task) -> None:
     """The last wave also registers what is new. A host that is down is not waited for, and keeps its note."""
     hosts = fleet_steps.served(task)
     if _is_last(task) and not trouble(task):
-        fleet_steps.tell_service(task, hosts)
+        fleet_steps.tell_service(task, [host for host in hosts if host.has_work or task.service.kind == "stack"])
     elif task.service.kind == "utm":
         up, down = ([host for host in hosts if host.is_down == is_down] for is_down in (False, True))
         _tell_utm(task, [], _resumed(down, task.wave), wait_timeout=0)

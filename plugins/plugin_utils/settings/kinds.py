@@ -140,7 +140,8 @@ def _mappings(value: Any) -> list[dict[str, Any]]:
 
 
 def _loaded(value: Any) -> Any:
-    return yaml.safe_load(value) if isinstance(value, str) else value
+    """YAML takes JSON too, unless that is indented with tabs."""
+    return yaml.safe_load(re.sub(r"(?m)^\t+", "", value)) if isinstance(value, str) else value
 
 
 def _batches(value: Any) -> list[str]:

@@ -123,6 +123,13 @@ def test_a_host_that_dies_in_an_upgrade_is_not_waited_for_and_the_next_run_resum
     assert (site.members(), site.pending()) == (RUNNING, {})
 
 
+def test_nor_is_a_host_of_the_batch_that_had_nothing_to_upgrade(site):
+    site.own["b"]["ufm_telemetry_image"] = "1"
+    site.utm.set_ti("http://b:1", "Down")
+    site.run("upgrade", image="2", batch=3)
+    assert (site.failures, site.members()) == ({}, {**RUNNING, "b:1": "Down"})
+
+
 def test_the_last_running_ti_is_paused_only_on_request(site):
     site.run("maintenance", limit=["a", "b"], telemetry_maintenance="pause")
     site.run("upgrade", image="2", limit=["c"])
