@@ -18,6 +18,7 @@ import tarball
 import wheels
 from plugins.module_utils.errors import TelemetryError
 from plugins.module_utils.monitoring.release import chart
+from plugins.plugin_utils.settings.specs import VARIABLES
 from programs import ROOT, PackagingError
 
 SUPPLIED = re.compile(r"(ufm_telemetry|utm)_\w*(image|package)")  # role variables that name NVIDIA's software
@@ -57,8 +58,7 @@ def requirements(core: str | None) -> list[str]:
 
 
 def supplied_by_the_site() -> list[str]:
-    paths = ROOT.glob("roles/*/defaults/main.yml")
-    names = sorted(name for path in paths for name in yaml.safe_load(path.read_bytes()) if SUPPLIED.fullmatch(name))
+    names = sorted(filter(SUPPLIED.fullmatch, VARIABLES))
     return ["# NVIDIA's software is not in the bundle. Bring what your inventory names in these variables:", *names]
 
 

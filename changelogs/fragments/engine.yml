@@ -2,4 +2,4 @@
 minor_changes:
   - >-
     The diff of a TI or of standalone UTM shows image names in place of ids, with short ids where only the content
-    differs. It no longer lists the whole first configuration of a new one.
+    differs.

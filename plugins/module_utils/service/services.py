@@ -149,8 +149,7 @@ def plan(service: Service, seen: Observed, image: Image) -> Step:
     else:
         text = service.edit(seen.ini_text)
     container = seen.container
-    # All of a first ini is new, so it would only fill the diff.
-    before, after = ({}, {}) if seen.ini_text is None else ini.difference(seen.ini_text, text)
+    before, after = ini.difference(seen.ini_text or "", text)
     edited = sorted(key.partition("] ")[2] for key in {*before, *after})
     before["state"], after["state"] = container.state if container else "absent", "running"
     if container is None:

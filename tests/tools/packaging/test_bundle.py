@@ -6,23 +6,21 @@ import sys
 import tarfile
 
 import pytest
-import yaml
 
-from tests.lab.core import ROOT
+from ansible_collections.aifabric.telemetry.plugins.module_utils.monitoring.release.chart import VERSION
 from tests.lab.monitoring.charts import chart_archive
 from tests.servers import canned
 from tests.tools.packaging.programs import TOOLS, call
 
 BUNDLE = (sys.executable, "packaging/bundle.py", f"--machine={platform.machine()}")
-ROLE = yaml.safe_load((ROOT / "roles/monitoring/defaults/main.yml").read_text())
-CHART = f"{ROLE['monitoring_chart']}-{ROLE['monitoring_chart_version']}.tgz"
+CHART = f"kube-prometheus-stack-{VERSION}.tgz"
 
 
 @pytest.fixture(scope="module")
 def bundle(helm, tmp_path_factory):
     folder = tmp_path_factory.mktemp("a bundle")
     (folder / "values.yml").write_text("prometheus: {prometheusSpec: {thanos: {image: example.com/thanos:v1}}}")
-    entry = {"name": ROLE["monitoring_chart"], "version": ROLE["monitoring_chart_version"], "urls": [CHART]}
+    entry = {"name": "kube-prometheus-stack", "version": VERSION, "urls": [CHART]}
     replies = {
         "/index.yaml": (200, {"apiVersion": "v1", "entries": {entry["name"]: [entry]}}),
         f"/{CHART}": (200, lambda: [chart_archive().read_bytes()]),
@@ -61,7 +59,7 @@ def test_it_lists_what_to_bring(bundle):
     assert {"prometheus", "alertmanager", "grafana", "prometheus-operator"} <= names
     assert {"prometheus-config-reloader", "kube-webhook-certgen", "node-exporter", "kube-state-metrics"} <= names
     assert "example.com/thanos:v1" in images
-    assert (bundle / "charts.txt").read_text().split()[1:] == [ROLE["monitoring_chart_version"], f"charts/{CHART}"]
+    assert (bundle / "charts.txt").read_text().split()[1:] == [VERSION, f"charts/{CHART}"]
     assert {"ufm_telemetry_image", "utm_image"} <= set((bundle / "nvidia.txt").read_text().splitlines())
 
 

@@ -160,6 +160,7 @@ def test_fresh_samples_of_a_ti_that_our_rules_cannot_read(tmp_path):
 
 def test_a_prometheus_without_our_rules_fails_and_so_does_a_job_without_targets(tmp_path):
     with prometheus(tmp_path, {"dcgm": []}, rules="none/*.yml") as address:
+        eventually(lambda: b"dcgm" in urlopen(f"http://{address}/api/v1/scrape_pools", timeout=5).read(), "the job")
         _, health = verify(tmp_path, f"http://{address}", succeed=False)
     assert sorted(fault["code"] for fault in health["faults"]) == ["exporter_missing", "rules_missing"]
 

@@ -78,10 +78,10 @@ def test_a_diff_names_images(known, new, shown):
     assert step.after == {"state": "recreated", "image": shown[1]}
 
 
-def test_a_diff_gives_the_reasons_that_it_cannot_show_and_no_first_ini():
+def test_a_diff_gives_the_reasons_that_it_cannot_show_and_a_new_ones_settings():
     after = plan(service(30, stack=2), deployed(service()), IMAGE).after
     assert after == {"[ibdiagnet] rate": "30", "state": "recreated because the container's options differ"}
-    assert plan(service(), Observed(), IMAGE).after == {"state": "running", "image": "ti:1"}
+    assert plan(service(30), Observed(), IMAGE).after == {"[ibdiagnet] rate": "30", "state": "running", "image": "ti:1"}
 
 
 STATES = st.tuples(*[st.integers(1, 2)] * 3)

@@ -134,7 +134,7 @@ def host_variables(entries: Iterable[Entry]) -> dict[str, dict[str, Any]]:
 
 def _decode(content: str | bytes) -> str:
     if isinstance(content, str):  # Ansible's file lookup reads any file as UTF-8, and keeps other bytes as surrogates
-        content = content.encode("utf-8", "surrogateescape")
+        content = str.encode(content, "utf-8", "surrogateescape")  # its own text would give its own kind of bytes
     return str(charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best())
 
 

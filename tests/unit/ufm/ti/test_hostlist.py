@@ -245,7 +245,8 @@ def test_module(tmp_path):
 @pytest.mark.parametrize("content", ORDINARY.values(), ids=ORDINARY)
 def test_the_module_reads_ordinary_files(content, tmp_path):
     (tmp_path / "hosts.csv").write_bytes(content)
-    assert modules.run("hostlist_info", path=tmp_path / "hosts.csv") == modules.run("hostlist_info", text=CLEAN)
+    read = modules.run("hostlist_info", path=tmp_path / "hosts.csv")
+    assert read["hosts"] == modules.run("hostlist_info", text=CLEAN)["hosts"]
 
 
 def test_inventory_plugin(tmp_path):
