@@ -60,7 +60,7 @@ def read_values(path: Path | None) -> Json:
         raise PackagingError(f"{path} is not YAML: {error}") from None
     if not isinstance(values, (dict, type(None))):
         raise PackagingError(f"{path} is not a mapping. Give the chart's values, as in monitoring_values.")
-    if values and "monitoring_values" in values:
+    if any(str(name).startswith("monitoring_") for name in values or {}):
         raise PackagingError(f"{path} holds Ansible variables. Give only what is under monitoring_values.")
     return values or {}
 

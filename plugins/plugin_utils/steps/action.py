@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Mapping
 from typing import Any, Callable, ClassVar
@@ -26,6 +27,7 @@ class StepAction(ActionBase):
     steps: ClassVar[Mapping[str, Step]]
 
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
+        gc.freeze()  # this process is a fork: collecting would walk, and so copy, all that it shares with Ansible's
         super().run(tmp, task_vars)
         self._variables = task_vars or {}
         step = {"type": "str", "required": True, "choices": list(self.steps)}

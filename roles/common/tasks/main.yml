@@ -7,15 +7,7 @@
   run_once: true  # noqa: run-once[task]
   tags: always
 
-- name: Add the hostlist's hosts
-  ansible.builtin.add_host:
-    name: "{{ _common_host.name }}"
-    groups: "{{ _common_host.groups }}"
-    ufm_telemetry_instances: "{{ _common_host.ufm_telemetry_instances | default(omit) }}"
-    ansible_connection: "{{ _common_host.ansible_connection | default(omit) }}"
-  loop: "{{ query('aifabric.telemetry._run', 'new_hosts') }}"
-  loop_control:
-    loop_var: _common_host
-    label: "{{ _common_host.name }}"
-  changed_when: false
+- name: Take hosts from the hostlist
+  ansible.builtin.include_tasks: hostlist.yml
+  when: query('aifabric.telemetry._run', 'new_hosts') | length > 0
   tags: always

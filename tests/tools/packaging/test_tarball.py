@@ -16,7 +16,7 @@ ALLOWED = {
     "inventory": {".yml", ".txt"},
     "meta": {".yml"},
     "playbooks": {".yml", ".j2"},
-    "plugins": {".py", ".html", ".css", ".js", ".j2"},
+    "plugins": {".py", ".yml", ".html", ".css", ".js", ".j2"},
     "rbac": {".yml"},
     "roles": {".yml", ".j2", ".json", ".csv", ".md"},
 }
