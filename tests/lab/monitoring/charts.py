@@ -26,10 +26,12 @@ MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 
 
 def chart_archive(version=None):
-    """The test chart, or LAB_CHART. With a version, the same chart under that number."""
+    """The test chart, or LAB_CHART. With a version, its archive beside LAB_CHART, or the same chart renumbered."""
     real = os.environ.get("LAB_CHART") and Path(os.environ["LAB_CHART"]).resolve()
     if real and version in (None, _metadata(real)["version"]):
         return real
+    if real and (other := real.with_name(f"{NAME}-{version}.tgz")).exists():
+        return other
     version = version or yaml.safe_load((SOURCE / "Chart.yaml").read_text())["version"]
     files = [real] if real else sorted(path for path in SOURCE.rglob("*") if path.is_file())
     content = _sha256(b"".join(path.name.encode() + path.read_bytes() for path in files))
