@@ -108,6 +108,8 @@ def explained(task: Task, complaint: str) -> str:
     if " as down" not in complaint or not (instances := listed(task.settings)):
         return complaint
     seen = inspect(task, instances)
-    faults = [ti["fault"] for ti in seen.get("instances", []) if ti["cause"] and ti["cause"] != "port_empty"]
-    cause = seen.get("msg") or " ".join(faults)
+    if seen.get("failed"):
+        cause = seen["msg"]
+    else:
+        cause = " ".join(ti["fault"] for ti in seen["instances"] if ti["cause"] and ti["cause"] != "port_empty")
     return f"{complaint} On this host: {cause}" if cause else complaint

@@ -69,7 +69,8 @@ class StepAction(ActionBase):
 
     def shell(self, command: str) -> Json:
         done = _caught(lambda: self._low_level_execute_command(command))
-        return {"failed": True, "msg": (done["stderr"] or done["stdout"]).strip()} if done.get("rc") else done
+        # Through SSH's terminal, the command's errors come as its output, and only SSH's own farewell as an error.
+        return {"failed": True, "msg": (done["stdout"].strip() or done["stderr"].strip())} if done.get("rc") else done
 
     def variables_of(self, host: str) -> Variables:
         task = self._task.copy()

@@ -38,6 +38,9 @@ class Host:
     images: dict = field(default_factory=dict)  # by port
     previous: dict = field(default_factory=dict)
     calls: list = field(default_factory=list)
+    inspection: dict = field(
+        default_factory=lambda: {"instances": [{"cause": "hca_down", "fault": "Its HCA is down."}]}
+    )
     is_up: bool = True
     dies_in_a_change: bool = False
 
@@ -70,7 +73,7 @@ class Host:
         if not self.is_up:
             return dict(LOST)
         if module == "ufm_telemetry_info":
-            return {"instances": [{"cause": "hca_down", "fault": "Its HCA is down."}]}
+            return dict(self.inspection)
         actions = self._actions(options, state)
         changes = {port: action for port, action in actions.items() if action not in ("none", "keep")}
         rows = [{"port": port, "hca": "mlx5_0", "action": action} for port, action in actions.items()]

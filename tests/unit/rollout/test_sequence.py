@@ -3,9 +3,11 @@
 import itertools
 import stat
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from ansible_collections.aifabric.telemetry.plugins.plugin_utils.steps.action import StepAction
 from tests.lab.hosts.utm_standin import running_utm
 from tests.servers import closed_port
 from tests.unit.rollout.site import BROKEN, Killed, Site
@@ -150,6 +152,17 @@ def test_a_ti_that_utm_shows_as_down_fails_its_own_host_with_that_hosts_explanat
     site.run("managed_telemetry")
     assert list(site.failures) == ["b"]
     assert site.failures["b"].endswith("On this host: Its HCA is down.")
+    site.hosts["b"].inspection = {"failed": True, "msg": "Docker is stopped.", "instances": [{"port": 1}]}
+    site.run("managed_telemetry")
+    assert site.failures["b"].endswith("On this host: Docker is stopped.")
+
+
+@pytest.mark.parametrize(
+    ("stdout", "stderr"), [("cat: No space\r\n", "Shared connection closed."), ("", "cat: No space")]
+)
+def test_a_command_that_fails_is_quoted_with_or_without_a_terminal(stdout, stderr):
+    action = mock.Mock(**{"_low_level_execute_command.return_value": {"rc": 1, "stdout": stdout, "stderr": stderr}})
+    assert StepAction.shell(action, "cat") == {"failed": True, "msg": "cat: No space"}
 
 
 def test_each_utm_is_called_with_the_login_of_its_own_hosts(empty):
