@@ -34,7 +34,7 @@ def _is_last(task: Task) -> bool:
 def _noting_trouble(task: Task, plan: HostPlan, preface: str = "") -> Iterator[None]:
     try:
         yield
-    except TelemetryError as error:
+    except Exception as error:  # of any kind, since the play ignores these steps' errors
         task.notes.put("trouble", f"{task.host}: {preface}{error}", task.host)
         plan.is_down |= isinstance(error, HostLost) or bool(preface)
         plan.save(task.notes)

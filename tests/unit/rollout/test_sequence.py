@@ -108,6 +108,15 @@ def test_a_broken_image_takes_its_batch_back_and_later_batches_are_untouched(sit
     assert "replaced" not in summary
 
 
+def test_an_unforeseen_error_stops_the_upgrade_too(site):
+    usual = site.hosts["a"].on_host
+    site.hosts["a"].on_host = lambda module, options, check: (
+        usual(module, options, check) if check or "state" in options else {}
+    )
+    site.run("upgrade", image="2")
+    assert (list(site.failures), site.images(), site.members()) == (["a"], {"1"}, RUNNING)
+
+
 def test_a_host_that_dies_in_an_upgrade_is_not_waited_for_and_the_next_run_resumes_it(site):
     site.hosts["b"].dies_in_a_change = True
     site.run("upgrade", image="2", batch=2, utm_wait_timeout=300)
