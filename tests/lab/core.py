@@ -1,6 +1,7 @@
 """A lab: one folder and one set of namespaces, and the processes that run inside them."""
 
 import contextlib
+import glob
 import os
 import shutil
 import signal
@@ -148,7 +149,8 @@ class Lab:
         if pid:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(pid, signal.SIGKILL)
-            eventually(lambda: not self.pid(name), f"{name} to end")
+            threads = Path(f"/proc/{pid}/task")  # its ports stay taken until the last one has gone
+            eventually(lambda: not self.pid(name) and len(glob.glob(f"{threads}/*")) <= 1, f"{name} to end")
 
     def wait(self, name, probe, seconds=90):
         """Wait until probe() is true; fail at once, with its log, if the process ends first."""
