@@ -18,7 +18,6 @@ from .objects import (
 )
 
 OPENSHIFT_PLATFORM = "openshift-monitoring/k8s"
-OPENSHIFT_USER_WORKLOAD = "openshift-user-workload-monitoring/user-workload"
 
 
 class NothingToAttach(StackMissing):

@@ -48,7 +48,7 @@ def plan(task: Task) -> None:
         if seen.get("unreachable"):
             succeeded(seen)
         if seen.get("failed"):
-            found.fabrics, faults = seen.get("fabrics") or {}, seen.get("faults") or [seen["msg"]]
+            faults = seen.get("faults") or [seen["msg"]]
         else:
             found = _planned(task, plans.instances(seen["instances"]), seen)
     except InvalidInput as error:

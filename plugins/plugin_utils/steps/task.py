@@ -161,6 +161,4 @@ def succeeded(result: Json) -> Json:
 
 def _headed(diff: Mapping[str, Any], place: str, what: str) -> Json:
     """Ansible prints a diff before the line that names its host."""
-    if "prepared" in diff:
-        return {"prepared": f"{place}: {diff['prepared']}"}
     return {**diff, **{key: f"{place}: {diff.get(key) or what}" for key in ("before_header", "after_header")}}
